@@ -1,0 +1,33 @@
+/** The event kinds that have rules or effects. Any other number is a valid kind too. */
+export const Kind = {
+  profile: 0,
+  post: 1,
+  reply: 2,
+  directMessage: 3,
+  capabilities: 4,
+  claim: 5,
+  vote: 6,
+  flag: 7,
+  follow: 8,
+  revoke: 9,
+  relay: 10,
+  beat: 11,
+  checkpoint: 12,
+  rollback: 13,
+  beacon: 15,
+  funding: 16,
+  donation: 17,
+  selfDestruct: 21,
+  roomMessage: 22,
+  sovereignAct: 30,
+  succession: 31,
+  request: 50,
+  accept: 51,
+  result: 52,
+  verdict: 53,
+  payment: 54,
+  cancel: 55,
+  appointment: 2000,
+} as const;
+
+export const isSchemaKind = (kind: number): boolean => kind >= 1000 && kind <= 1999;
