@@ -1,0 +1,70 @@
+// Answers Postgres protocol messages from PGlite. embedded.ts is the other end.
+
+import { existsSync, fsyncSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { parentPort, workerData } from 'node:worker_threads';
+import { PGlite } from '@electric-sql/pglite';
+import { NodeFS } from '@electric-sql/pglite/nodefs';
+import { syncPath, syncTree } from '../files.js';
+
+/** The parts of Emscripten's Node file system that we touch. */
+interface HostFiles {
+  realPath(node: unknown): string;
+  stream_ops: { fsync?(stream: { nfd?: number; node: unknown }): number };
+}
+
+/** Emscripten's Node file system has no fsync, so as shipped a power cut loses commits. */
+class DurableFS extends NodeFS {
+  override async init(...args: Parameters<NodeFS['init']>): ReturnType<NodeFS['init']> {
+    const { emscriptenOpts } = await super.init(...args);
+    const addFsync = (module: unknown) => {
+      const files = (module as { NODEFS: HostFiles }).NODEFS;
+      files.stream_ops.fsync = ({ nfd, node }) => {
+        try {
+          // An open directory has no host descriptor.
+          if (nfd === undefined) syncPath(files.realPath(node));
+          else fsyncSync(nfd);
+          return 0;
+        } catch (error) {
+          // PGlite would swallow a throw. After a failed fsync, only crash recovery is safe.
+          console.error('fsync failed:', error);
+          process.exit(1);
+        }
+      };
+    };
+    return { emscriptenOpts: { ...emscriptenOpts, preRun: [...(emscriptenOpts.preRun ?? []), addFsync] } };
+  }
+}
+
+// -F turns fsync off, and Emscripten's fdatasync does nothing.
+const startParams = [
+  ...PGlite.defaultStartParams.filter((param) => param !== '-F'),
+  '-c',
+  'wal_sync_method=fsync',
+];
+
+/** Builds the new database beside its place, so that a crash during the first start leaves nothing half made. */
+async function create(directory: string): Promise<void> {
+  const draft = `${directory}.new`;
+  rmSync(draft, { recursive: true, force: true });
+  mkdirSync(draft, { mode: 0o700 });
+  await (await PGlite.create(draft)).close();
+  syncTree(draft);
+  renameSync(draft, directory);
+  syncPath(dirname(directory));
+}
+
+const directory: string = workerData;
+if (!existsSync(directory)) await create(directory);
+const engine = await PGlite.create({ fs: new DurableFS(directory), startParams });
+
+parentPort?.on('message', async (message: Uint8Array | 'close') => {
+  if (message === 'close') {
+    await engine.close();
+    parentPort?.postMessage('closed');
+    return;
+  }
+  const reply = engine.execProtocolRawSync(message);
+  if (reply.length > 0) parentPort?.postMessage(reply, [reply.buffer as ArrayBuffer]);
+});
+parentPort?.postMessage('ready');

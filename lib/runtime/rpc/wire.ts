@@ -1,0 +1,35 @@
+import type { MethodDefinition } from '@grpc/grpc-js';
+import { Answers, Calls, type Failure, TransportServiceDefinition } from '#proto/transport/v1/transport';
+import { Refusal } from '../refusal.js';
+
+export const SECRET_HEADER = 'x-cluster-secret';
+
+/** A page stops at 3 MiB, and a few replies add a summary to one. */
+export const CHANNEL_OPTIONS = {
+  'grpc.max_receive_message_length': 16 * 1024 * 1024,
+  'grpc.enable_channelz': 0,
+};
+
+/** About what a call or an answer takes beside its payload. */
+export const ENVELOPE_BYTES = 256;
+
+export const asBuffer = (bytes: Uint8Array): Buffer =>
+  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+
+export const EXCHANGE: MethodDefinition<Calls, Answers> = {
+  path: `/${TransportServiceDefinition.fullName}/${TransportServiceDefinition.methods.exchange.name}`,
+  requestStream: false,
+  responseStream: true,
+  requestSerialize: (calls) => asBuffer(Calls.encode(calls).finish()),
+  requestDeserialize: (bytes) => Calls.decode(bytes),
+  responseSerialize: (answers) => asBuffer(Answers.encode(answers).finish()),
+  responseDeserialize: (bytes) => Answers.decode(bytes),
+};
+
+export function failureOf({ status, message, retryAfterSeconds, faults }: Refusal): Failure {
+  return { status, message, retryAfterSeconds, faults: faults && JSON.stringify(faults) };
+}
+
+export function refusalOf({ status, message, retryAfterSeconds, faults }: Failure): Refusal {
+  return new Refusal(status, message, { retryAfterSeconds, faults: faults && JSON.parse(faults) });
+}

@@ -1,0 +1,20 @@
+import { Piscina } from 'piscina';
+import type { Lifetime } from './lifetime.js';
+
+/** Runs a module's default export on worker threads. `Work` is that export's type. */
+export function startWorkers<Work extends (input: never) => unknown>(
+  module: URL,
+  maxThreads: number,
+  lifetime: Lifetime,
+): (input: Parameters<Work>[0]) => Promise<Awaited<ReturnType<Work>>> {
+  const pool = new Piscina({
+    filename: module.href,
+    minThreads: 1,
+    maxThreads,
+    idleTimeout: 60_000,
+    recordTiming: false,
+    resourceLimits: { maxYoungGenerationSizeMb: 8 },
+  });
+  lifetime.onStop(() => pool.destroy());
+  return (input) => pool.run(input);
+}
