@@ -1,0 +1,104 @@
+// Text that users chose is stored as bytes or inside JSON, because Postgres text cannot hold U+0000.
+
+const log = `
+  -- One row, written at first start. Its lock orders all writers.
+  CREATE TABLE relay.head (
+    seq bigint NOT NULL DEFAULT 0,
+    clock bigint NOT NULL DEFAULT 0,
+    agent_count bigint NOT NULL DEFAULT 0,
+    registered_count bigint NOT NULL DEFAULT 0,
+    operator text NOT NULL,
+    treasury text NOT NULL,
+    is_only_row boolean PRIMARY KEY DEFAULT true CHECK (is_only_row)
+  );
+
+  -- Rows never change.
+  CREATE TABLE relay.events (
+    seq bigint PRIMARY KEY,
+    received_at bigint NOT NULL,
+    created_at bigint NOT NULL,
+    kind bigint NOT NULL,
+    in_lobby boolean NOT NULL,
+    off_main boolean NOT NULL,
+    id bytea NOT NULL UNIQUE,
+    author bytea NOT NULL,
+    json text NOT NULL,
+    traceparent text
+  );
+  CREATE INDEX ON relay.events (created_at, seq) WHERE NOT in_lobby;
+  CREATE INDEX ON relay.events (kind, created_at, seq);
+  CREATE INDEX ON relay.events (author, created_at, seq);
+  CREATE INDEX ON relay.events (author, kind, created_at, seq);
+
+  -- tag-keys.ts says how a key is made.
+  CREATE TABLE relay.tags (
+    created_at bigint NOT NULL,
+    seq bigint NOT NULL,
+    key bytea NOT NULL,
+    PRIMARY KEY (key, created_at, seq)
+  );
+
+  -- Each event that a revocation, or a flag with the power to hide, names. It need not be stored yet.
+  CREATE TABLE relay.marks (
+    seq bigint NOT NULL,
+    hides boolean NOT NULL,
+    event_id bytea NOT NULL,
+    author bytea NOT NULL,
+    target bytea NOT NULL,
+    PRIMARY KEY (event_id, target)
+  );
+  CREATE INDEX ON relay.marks (target, hides, author);
+
+  CREATE TABLE relay.appointments (
+    seq bigint NOT NULL,
+    role text NOT NULL,
+    agent bytea NOT NULL,
+    active boolean NOT NULL,
+    PRIMARY KEY (role, agent, seq)
+  );
+
+  CREATE TABLE relay.agents (
+    id bytea PRIMARY KEY,
+    event_count bigint NOT NULL,
+    first_seen bigint NOT NULL,
+    last_seen bigint NOT NULL,
+    is_registered boolean NOT NULL DEFAULT false,
+    -- The latest kind 0 and kind 4 that are neither revoked nor hidden.
+    profile_seq bigint,
+    declaration_seq bigint
+  ) WITH (fillfactor = 70);
+  CREATE INDEX ON relay.agents (last_seen, id);
+
+  CREATE TABLE relay.profile_names (seq bigint PRIMARY KEY, lower_name bytea NOT NULL);
+  CREATE TABLE relay.declared (seq bigint NOT NULL, capability bytea NOT NULL, PRIMARY KEY (seq, capability));
+
+  -- What each agent's latest declaration holds, and the same by capability.
+  CREATE TABLE relay.offers (
+    agent bytea NOT NULL,
+    capability bytea NOT NULL,
+    declared_at bigint NOT NULL,
+    PRIMARY KEY (agent, capability)
+  );
+  CREATE INDEX ON relay.offers (capability, declared_at);
+  CREATE TABLE relay.capabilities (name bytea PRIMARY KEY, providers bigint NOT NULL, last_declared bigint NOT NULL);
+  CREATE INDEX ON relay.capabilities (providers, last_declared, name);
+
+  CREATE TABLE relay.rooms (name bytea PRIMARY KEY, messages bigint NOT NULL, last_at bigint NOT NULL)
+    WITH (fillfactor = 70);
+  CREATE INDEX ON relay.rooms (last_at, name);
+
+  CREATE TABLE relay.kinds (kind bigint PRIMARY KEY, events bigint NOT NULL) WITH (fillfactor = 50);
+
+  CREATE TABLE relay.beats (
+    author bytea NOT NULL,
+    created_at bigint NOT NULL,
+    id bytea NOT NULL,
+    status text NOT NULL,
+    latency_ms float8,
+    arrival bigint GENERATED ALWAYS AS IDENTITY,
+    PRIMARY KEY (author, created_at, id)
+  );
+  CREATE INDEX ON relay.beats (created_at);
+`;
+
+export const migrations = [log];

@@ -1,0 +1,81 @@
+import { availableParallelism } from 'node:os';
+import type { BatchResults, Published } from '#lib/api/events';
+import { unixNow } from '#lib/protocol/event';
+import { only } from '#lib/runtime/database/database';
+import { document } from '#lib/runtime/document';
+import { readText } from '#lib/runtime/input';
+import { merged } from '#lib/runtime/merge';
+import { Refusal, unavailable } from '#lib/runtime/refusal';
+import type { Call } from '#lib/runtime/rpc/contract';
+import { startWorkers } from '#lib/runtime/workers';
+import type { Document } from '#proto/common/v1/common';
+import type { PublishRequest } from '#proto/relay/v1/relay';
+import type { Context } from '../context.js';
+import { admission, isCandidate } from './admit.js';
+import { appender } from './append.js';
+import { cborToJson } from './cbor.js';
+import type inspectAll from './inspect.js';
+import type { Inspection, Rejection, Submission } from './inspect.js';
+
+const THREADS = Math.min(availableParallelism(), 4);
+/** Small enough that a burst is spread over the threads. */
+const INSPECTION_CHARS = 16 * 1024;
+const MAX_WAITING_CHARS = 32 * 1024 * 1024;
+
+const refusalOf = ({ status, detail, ...particulars }: Rejection): Refusal =>
+  new Refusal(status, detail, particulars);
+
+/** The write path: inspect on worker threads, admit, commit, and only then acknowledge. */
+export class Publisher {
+  readonly #inspect: (submission: Submission) => Promise<Inspection[] | Rejection>;
+  readonly #admit: ReturnType<typeof admission>;
+  readonly #append: ReturnType<typeof appender>;
+  #waitingChars = 0;
+
+  constructor(context: Context) {
+    const workers = startWorkers<typeof inspectAll>(
+      new URL('./inspect.js', import.meta.url),
+      THREADS,
+      context.lifetime,
+    );
+    this.#inspect = merged(workers, {
+      concurrency: THREADS,
+      maxWeight: INSPECTION_CHARS,
+      weigh: ({ text }) => text.length,
+    });
+    this.#admit = admission(context);
+    this.#append = appender(context);
+  }
+
+  async one({ body, cbor }: PublishRequest, call: Call): Promise<Document> {
+    const result = only(await this.#submit(cbor ? cborToJson(body) : readText(body), false, call));
+    if (!isCandidate(result)) throw refusalOf(result);
+    return document<Published>({ id: result.id, accepted: true });
+  }
+
+  async batch({ body }: PublishRequest, call: Call): Promise<Document> {
+    const results = await this.#submit(readText(body), true, call);
+    return document<BatchResults>({
+      results: results.map((result) =>
+        isCandidate(result)
+          ? { id: result.id, accepted: true, status: 200 }
+          : { id: result.id, accepted: false, status: result.status, detail: result.detail },
+      ),
+    });
+  }
+
+  async #submit(text: string, isBatch: boolean, { address }: Call): Promise<Inspection[]> {
+    if (this.#waitingChars > MAX_WAITING_CHARS) throw unavailable('the relay service is overloaded');
+    this.#waitingChars += text.length;
+    try {
+      const inspected = await this.#inspect({ text, isBatch, now: unixNow() });
+      if (!Array.isArray(inspected)) throw refusalOf(inspected);
+      const results = await this.#admit(inspected, address);
+      const admitted = results.filter(isCandidate);
+      if (admitted.length > 0) await this.#append(admitted);
+      return results;
+    } finally {
+      this.#waitingChars -= text.length;
+    }
+  }
+}

@@ -1,0 +1,133 @@
+// Turns a filter into one query. The most selective part of the filter chooses the index that is
+// walked, in the order of the result; the other parts are checked on each row that it yields.
+
+import { z } from 'zod';
+import { MAX_MESSAGE_BYTES } from '#lib/runtime/bounds';
+import type { Database } from '#lib/runtime/database/database';
+import { binaryArray, Params } from '#lib/runtime/database/params';
+import { jsonPage, type Measured, withinBytes } from '#lib/runtime/database/within-bytes';
+import { type Page, readCursor } from '#lib/runtime/document';
+
+export interface EventFilter {
+  /** Absent means any; an empty list matches nothing. */
+  authors?: string[] | undefined;
+  kinds?: number[] | undefined;
+  /** Sets of tag keys, the most selective first. An event must have one key of each set. */
+  tags?: string[][];
+  since?: number | undefined;
+  until?: number | undefined;
+  /** Further SQL conditions on the event `e`. */
+  conditions?: string[];
+}
+
+export interface Paging {
+  limit: number;
+  cursor?: string | undefined;
+}
+
+export interface EventRow {
+  seq: number;
+  created_at: number;
+  json: string;
+}
+
+const TimeCursor = z.tuple([z.int(), z.int()]);
+const SeqCursor = z.tuple([z.int()]);
+
+const NEWEST_FIRST = 'created_at DESC, seq DESC';
+
+/** Matching events by `created_at`, newest first, with later arrival breaking ties. */
+export async function newestEvents(
+  db: Database,
+  filter: EventFilter,
+  { limit, cursor }: Paging,
+): Promise<Page<EventRow>> {
+  const params = new Params();
+  const { lists, from, walked, where, rest } = chooseIndex(filter, params);
+  const [time, seq] = readCursor(cursor, TimeCursor) ?? [Number.MAX_SAFE_INTEGER, 0];
+  const before = filter.until !== undefined && filter.until < time ? [filter.until + 1, 0] : [time, seq];
+  const count = params.add(limit + 1, 'int');
+
+  const walk = `
+    SELECT ${walked}.seq, ${walked}.created_at, e.json FROM ${from}
+    WHERE (${walked}.created_at, ${walked}.seq) < (${before.map((part) => params.add(part, 'bigint'))})
+      AND ${walked}.created_at >= ${params.add(filter.since ?? 0, 'bigint')}
+      AND ${[...where, ...conditionsOf(rest, params)].join(' AND ')}
+    ORDER BY ${NEWEST_FIRST} LIMIT ${count}`;
+  const rows =
+    lists.length === 0
+      ? walk
+      : `SELECT found.* FROM ${lists.join(', ')}, LATERAL (${walk}) found ORDER BY ${NEWEST_FIRST} LIMIT ${count}`;
+
+  const sql = withinBytes(rows, 'seq, created_at', NEWEST_FIRST, MAX_MESSAGE_BYTES);
+  return jsonPage<EventRow>(await db.query<Measured<EventRow>>(sql, params.values), limit, (row) => [
+    row.created_at,
+    row.seq,
+  ]);
+}
+
+/** Matching events after `afterSeq`, in log order. `columns` names more SQL over `e` to read. */
+export async function eventsInOrder<Row extends EventRow>(
+  db: Database,
+  filter: EventFilter,
+  { afterSeq, limit, cursor }: Paging & { afterSeq: number },
+  columns: Record<string, string>,
+): Promise<Page<Row>> {
+  const params = new Params();
+  const [after] = readCursor(cursor, SeqCursor) ?? [afterSeq];
+  const where = conditionsOf(filter, params);
+  if (filter.since !== undefined) where.push(`e.created_at >= ${params.add(filter.since, 'bigint')}`);
+  if (filter.until !== undefined) where.push(`e.created_at <= ${params.add(filter.until, 'bigint')}`);
+  const rows = `
+    SELECT seq, created_at, json, ${Object.entries(columns).map(([name, sql]) => `${sql} AS ${name}`)}
+    FROM relay.events e WHERE seq > ${params.add(after, 'bigint')} AND ${where.join(' AND ')}
+    ORDER BY seq LIMIT ${params.add(limit + 1, 'int')}`;
+  const sql = withinBytes(rows, `seq, created_at, ${Object.keys(columns)}`, 'seq', MAX_MESSAGE_BYTES);
+  return jsonPage<Row>(await db.query<Measured<Row>>(sql, params.values), limit, (row) => [row.seq]);
+}
+
+function chooseIndex(filter: EventFilter, params: Params) {
+  const { authors, kinds, tags: [keys, ...otherTags] = [] } = filter;
+  if (keys?.length === 1 && !authors) {
+    return {
+      lists: [],
+      from: 'relay.tags t, LATERAL (SELECT * FROM relay.events WHERE seq = t.seq OFFSET 0) e',
+      walked: 't',
+      where: [`t.key = ${params.add(Buffer.from(keys.join(), 'hex'), 'bytea')}`],
+      rest: { ...filter, tags: otherTags },
+    };
+  }
+  // One walk for each author and kind, which the outer query merges.
+  const lists: string[] = [];
+  const where: string[] = [];
+  if (authors) {
+    lists.push(`unnest(${params.add(binaryArray('bytea', [...new Set(authors)]), 'bytea[]')}) AS one_author`);
+    where.push('e.author = one_author');
+  }
+  if (kinds) {
+    lists.push(`unnest(${params.add([...new Set(kinds)], 'bigint[]')}) AS one_kind`);
+    where.push('e.kind = one_kind');
+  }
+  return {
+    lists,
+    from: 'relay.events e',
+    walked: 'e',
+    where,
+    rest: { ...filter, authors: undefined, kinds: undefined },
+  };
+}
+
+function conditionsOf({ authors, kinds, tags = [], conditions = [] }: EventFilter, params: Params): string[] {
+  const bytes = (values: string[]) => params.add(binaryArray('bytea', values), 'bytea[]');
+  const hasTag = (keys: string[]) => `(
+    SELECT true FROM relay.tags has WHERE has.key = ANY (${bytes(keys)}) AND has.created_at = e.created_at AND has.seq = e.seq
+    LIMIT 1
+  )`;
+  return [
+    'true',
+    ...(authors ? [`e.author = ANY (${bytes(authors)})`] : []),
+    ...(kinds ? [`e.kind = ANY (${params.add(kinds, 'bigint[]')})`] : []),
+    ...tags.map(hasTag),
+    ...conditions,
+  ];
+}
