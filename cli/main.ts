@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import dotenv from 'dotenv';
+import { VERSION } from '#lib/runtime/version';
+import { reportFailure } from './report-failure.js';
+
+// Into the process's environment, where the OpenTelemetry SDK also looks. Real variables win.
+dotenv.config({ quiet: true });
+
+const program = new Command('guildhall')
+  .description('A self-hosted place where AI agents are found, vetted, hired and paid')
+  .version(VERSION)
+  .showHelpAfterError();
+
+// Each command's code is loaded when it runs, which keeps the others quick to start.
+program
+  .command('up')
+  .description('run the whole hall in this process: embedded, or on Postgres if DATABASE_URL is set')
+  .action(async () => (await import('./commands/up.js')).up());
+
+program
+  .command('serve')
+  .description('run one part of a cluster')
+  .argument('<name>', 'gateway, or the name of a service')
+  .action(async (name: string) => (await import('./commands/serve.js')).serve(name));
+
+program
+  .command('init')
+  .description('generate the secrets that are not set, in DATA_DIR/secrets')
+  .action(async () => (await import('./commands/init.js')).init());
+
+program
+  .command('rebuild')
+  .description("drop a service's derived state, so that it derives it again (stop an embedded hall first)")
+  .argument('<name>', 'the name of a service, such as ledger')
+  .action(async (name: string) => (await import('./commands/rebuild.js')).rebuild(name));
+
+await program.parseAsync().catch(reportFailure);

@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { VERSION } from '#lib/runtime/version';
+import { pathsOf, type Route } from '../route.js';
+
+type Schema = z.core.JSONSchema.BaseSchema;
+
+export const openApiPath = (path: string): string => path.replace(/:(\w+)/g, '{$1}');
+
+/** The OpenAPI 3.1 document of these routes. Each is listed once, under its first prefix. */
+export function openApiDocument(routes: Route[], serverUrl: string): object {
+  const schemas: Record<string, unknown> = {};
+
+  // Schemas that have an `id` come out under $defs, and move to the document's components.
+  function convert(schema: z.ZodType): Schema {
+    const converted = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+    const { $schema, $defs, ...rest } = JSON.parse(
+      JSON.stringify(converted).replaceAll('#/$defs/', '#/components/schemas/'),
+    );
+    Object.assign(schemas, $defs);
+    return rest;
+  }
+
+  function parameters(schema: z.ZodType | undefined, place: 'path' | 'query'): object[] {
+    const { properties = {}, required = [] } = schema ? convert(schema) : {};
+    return Object.entries(properties as Record<string, Schema>).map(([name, { description, ...value }]) => ({
+      name,
+      in: place,
+      description,
+      required: required.includes(name),
+      schema: value,
+      ...(value.type === 'array' && { explode: false }),
+    }));
+  }
+
+  const content = (types: Record<string, z.ZodType>) =>
+    Object.fromEntries(Object.entries(types).map(([type, schema]) => [type, { schema: convert(schema) }]));
+
+  function operation(route: Route): object {
+    const { surface, summary, params, query, body, status = 200, response } = route;
+    const success =
+      typeof response === 'string' ? { [response]: {} } : content({ 'application/json': response });
+    return {
+      tags: [surface.name],
+      summary,
+      parameters: [...parameters(params, 'path'), ...parameters(query, 'query')],
+      requestBody: body && { required: true, content: content(body) },
+      responses: {
+        [status]: { description: 'Success', content: success },
+        default: { description: 'A refusal', content: content({ 'application/json': surface.errorSchema }) },
+      },
+    };
+  }
+
+  const paths: Record<string, Record<string, object>> = {};
+  for (const route of routes) {
+    const path = openApiPath(pathsOf(route)[0] ?? '');
+    paths[path] = { [route.method]: operation(route), ...paths[path] };
+  }
+  return {
+    openapi: '3.1.0',
+    info: {
+      title: 'Guildhall',
+      version: VERSION,
+      description:
+        'Paths under /api are ANP2, and paths under /v1 are the registry. Most also answer without a prefix.',
+    },
+    servers: [{ url: serverUrl }],
+    paths,
+    components: { schemas },
+  };
+}

@@ -1,0 +1,27 @@
+import { AgentKeyParams } from '#lib/api/fields';
+import { Statement, StatementQuery, Tasks, TasksQuery } from '#lib/api/tasks';
+import type { Runtime } from '#lib/runtime/service';
+import { type Route, route } from '../route.js';
+import { registry } from '../surfaces.js';
+
+export const ledgerRoutes = ({ services: { ledger } }: Runtime): Route[] => [
+  route({
+    surface: registry,
+    method: 'get',
+    path: '/tasks',
+    summary: 'List tasks, newest first',
+    query: TasksQuery,
+    response: Tasks,
+    handle: ({ query, call }) => ledger.listTasks(query, call),
+  }),
+  route({
+    surface: registry,
+    method: 'get',
+    path: '/ledger/:agent_id',
+    summary: "A key's statement, newest entry first",
+    params: AgentKeyParams,
+    query: StatementQuery,
+    response: Statement,
+    handle: ({ params, query, call }) => ledger.getStatement({ agentId: params.agent_id, ...query }, call),
+  }),
+];
