@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import dotenv from 'dotenv';
 import { VERSION } from '#lib/runtime/version';
+import { addClientCommands } from './client/index.js';
 import { reportFailure } from './report-failure.js';
 
 // Into the process's environment, where the OpenTelemetry SDK also looks. Real variables win.
@@ -34,5 +35,7 @@ program
   .description("drop a service's derived state, so that it derives it again (stop an embedded hall first)")
   .argument('<name>', 'the name of a service, such as ledger')
   .action(async (name: string) => (await import('./commands/rebuild.js')).rebuild(name));
+
+addClientCommands(program);
 
 await program.parseAsync().catch(reportFailure);

@@ -1,15 +1,29 @@
+import { ConnectServiceDefinition } from '#proto/connect/v1/connect';
+import { HealthServiceDefinition } from '#proto/health/v1/health';
 import { LedgerServiceDefinition } from '#proto/ledger/v1/ledger';
+import { InvocationServiceDefinition } from '#proto/registry/v1/invocations';
+import { RegistryServiceDefinition } from '#proto/registry/v1/registry';
 import { RelayServiceDefinition } from '#proto/relay/v1/relay';
+import { SearchServiceDefinition } from '#proto/search/v1/search';
+import { WebhookServiceDefinition } from '#proto/webhook/v1/webhook';
 import type { Bus } from './bus.js';
 import type { Database } from './database/database.js';
 import type { Lifetime } from './lifetime.js';
-import type { Api } from './rpc/contract.js';
+import { type Api, combine } from './rpc/contract.js';
 import type { Settings } from './settings.js';
 
 /** Every service, each after those that it calls, with the setting that says where it runs in a cluster. */
 export const SERVICES = {
   relay: { contract: RelayServiceDefinition, address: 'RELAY_ADDRESS' },
   ledger: { contract: LedgerServiceDefinition, address: 'LEDGER_ADDRESS' },
+  registry: {
+    contract: combine(RegistryServiceDefinition, InvocationServiceDefinition),
+    address: 'REGISTRY_ADDRESS',
+  },
+  search: { contract: SearchServiceDefinition, address: 'SEARCH_ADDRESS' },
+  'health-checker': { contract: HealthServiceDefinition, address: 'HEALTH_CHECKER_ADDRESS' },
+  'webhook-dispatcher': { contract: WebhookServiceDefinition, address: 'WEBHOOK_DISPATCHER_ADDRESS' },
+  'connect-agent': { contract: ConnectServiceDefinition, address: 'CONNECT_AGENT_ADDRESS' },
 } as const;
 
 export type ServiceName = keyof typeof SERVICES;

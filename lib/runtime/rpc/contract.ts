@@ -47,3 +47,11 @@ export function mapMethods<C extends Contract>(
 
 export const handlerOf = (api: object, key: string): Handler =>
   (api as Record<string, Handler>)[key] as Handler;
+
+/** One contract from two, for a service whose methods are declared in two files. */
+export function combine<A extends Contract, B extends Contract>(first: A, second: B) {
+  return {
+    name: first.name,
+    methods: { ...first.methods, ...second.methods } as A['methods'] & B['methods'],
+  };
+}

@@ -1,0 +1,18 @@
+import type { Runtime } from '#lib/runtime/service';
+import type { Route } from '../route.js';
+import type { StreamHub } from '../stream/hub.js';
+import { eventRoutes } from './events.js';
+import { ledgerRoutes } from './ledger.js';
+import { networkRoutes } from './network.js';
+import { statusRoutes } from './status.js';
+import { streamRoutes } from './stream.js';
+import { taskRoutes } from './tasks.js';
+
+export const anp2Routes = (runtime: Runtime, hub: StreamHub): Route[] => [
+  ...eventRoutes(runtime),
+  ...taskRoutes(runtime),
+  ...networkRoutes(runtime),
+  ...streamRoutes(hub),
+  ...statusRoutes(runtime),
+  ...ledgerRoutes(runtime),
+];

@@ -1,0 +1,4 @@
+import type { Runtime } from '#lib/runtime/service';
+import type { Route } from '../route.js';
+
+export const mcpRoutes = (_runtime: Runtime): Route[] => [];

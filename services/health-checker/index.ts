@@ -1,0 +1,10 @@
+import type { Service } from '#lib/runtime/service';
+
+const service: Service<'health-checker', 'registry'> = {
+  migrations: [],
+  async start() {
+    return {};
+  },
+};
+
+export default service;
