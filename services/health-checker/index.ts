@@ -3,7 +3,7 @@ import type { Service } from '#lib/runtime/service';
 const service: Service<'health-checker', 'registry'> = {
   migrations: [],
   async start() {
-    return {};
+    return { getSummary: async () => ({}) };
   },
 };
 

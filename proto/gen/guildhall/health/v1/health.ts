@@ -2,10 +2,122 @@
 // source: guildhall/health/v1/health.proto
 
 /* eslint-disable */
+import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
+import { Ref } from "../../common/v1/common.js";
 
+/** The `health` member of /metrics/agents/:id. Each field is absent until there is a check. */
+export interface HealthSummary {
+  /** The share of checks in the last 24 hours that were `up`, to two decimals. */
+  uptimePct?:
+    | number
+    | undefined;
+  /** up, degraded or down. */
+  lastStatus?: string | undefined;
+  lastLatencyMs?:
+    | number
+    | undefined;
+  /** UTC, as YYYY-MM-DD HH:MM:SS. */
+  lastCheckedAt?: string | undefined;
+}
+
+function createBaseHealthSummary(): HealthSummary {
+  return { uptimePct: undefined, lastStatus: undefined, lastLatencyMs: undefined, lastCheckedAt: undefined };
+}
+
+export const HealthSummary: MessageFns<HealthSummary> = {
+  encode(message: HealthSummary, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.uptimePct !== undefined) {
+      writer.uint32(9).double(message.uptimePct);
+    }
+    if (message.lastStatus !== undefined) {
+      writer.uint32(18).string(message.lastStatus);
+    }
+    if (message.lastLatencyMs !== undefined) {
+      writer.uint32(24).uint32(message.lastLatencyMs);
+    }
+    if (message.lastCheckedAt !== undefined) {
+      writer.uint32(34).string(message.lastCheckedAt);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): HealthSummary {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseHealthSummary();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 9) {
+              break;
+            }
+
+            message.uptimePct = reader.double();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.lastStatus = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.lastLatencyMs = reader.uint32();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.lastCheckedAt = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+/** Probes of registered agents, and their history. */
 export type HealthServiceDefinition = typeof HealthServiceDefinition;
 export const HealthServiceDefinition = {
   name: "HealthService",
   fullName: "guildhall.health.v1.HealthService",
-  methods: {},
+  methods: {
+    /** Refuses nothing: an id that was never probed has an empty summary. */
+    getSummary: {
+      name: "GetSummary",
+      requestType: Ref as typeof Ref,
+      requestStream: false,
+      responseType: HealthSummary as typeof HealthSummary,
+      responseStream: false,
+      options: {},
+    },
+  },
 } as const;
+
+interface MessageFns<T> {
+  encode(message: T, writer?: BinaryWriter): BinaryWriter;
+  decode(input: BinaryReader | Uint8Array, length?: number): T;
+}
