@@ -2,10 +2,190 @@
 // source: guildhall/registry/v1/invocations.proto
 
 /* eslint-disable */
+import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
+import { Empty } from "../../common/v1/common.js";
 
+export interface Invocation {
+  /** A UUID, chosen by the caller. */
+  id: string;
+  agentId: string;
+  /** success, error or timeout. */
+  status: string;
+  latencyMs: number;
+  requestSize?: number | undefined;
+  responseSize?:
+    | number
+    | undefined;
+  /** Public, so it must quote neither the agent's address nor its reply. */
+  errorMsg?:
+    | string
+    | undefined;
+  /** The X-Caller-ID header. Stored, and never shown. */
+  callerId?: string | undefined;
+}
+
+function createBaseInvocation(): Invocation {
+  return {
+    id: "",
+    agentId: "",
+    status: "",
+    latencyMs: 0,
+    requestSize: undefined,
+    responseSize: undefined,
+    errorMsg: undefined,
+    callerId: undefined,
+  };
+}
+
+export const Invocation: MessageFns<Invocation> = {
+  encode(message: Invocation, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.id !== "") {
+      writer.uint32(10).string(message.id);
+    }
+    if (message.agentId !== "") {
+      writer.uint32(18).string(message.agentId);
+    }
+    if (message.status !== "") {
+      writer.uint32(26).string(message.status);
+    }
+    if (message.latencyMs !== 0) {
+      writer.uint32(32).uint32(message.latencyMs);
+    }
+    if (message.requestSize !== undefined) {
+      writer.uint32(40).uint64(message.requestSize);
+    }
+    if (message.responseSize !== undefined) {
+      writer.uint32(48).uint64(message.responseSize);
+    }
+    if (message.errorMsg !== undefined) {
+      writer.uint32(58).string(message.errorMsg);
+    }
+    if (message.callerId !== undefined) {
+      writer.uint32(66).string(message.callerId);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Invocation {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseInvocation();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.id = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.agentId = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.status = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.latencyMs = reader.uint32();
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.requestSize = longToNumber(reader.uint64());
+            continue;
+          }
+          case 6: {
+            if (tag !== 48) {
+              break;
+            }
+
+            message.responseSize = longToNumber(reader.uint64());
+            continue;
+          }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.errorMsg = reader.string();
+            continue;
+          }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.callerId = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+/** Calls made to registered agents, and the figures drawn from them. */
 export type InvocationServiceDefinition = typeof InvocationServiceDefinition;
 export const InvocationServiceDefinition = {
   name: "InvocationService",
   fullName: "guildhall.registry.v1.InvocationService",
-  methods: {},
+  methods: {
+    /** Stores a call that the hall itself carried or answered. It returns after the commit. */
+    recordInvocation: {
+      name: "RecordInvocation",
+      requestType: Invocation as typeof Invocation,
+      requestStream: false,
+      responseType: Empty as typeof Empty,
+      responseStream: false,
+      options: {},
+    },
+  },
 } as const;
+
+function longToNumber(int64: { toString(): string }): number {
+  const num = globalThis.Number(int64.toString());
+  if (num > globalThis.Number.MAX_SAFE_INTEGER) {
+    throw new globalThis.Error("Value is larger than Number.MAX_SAFE_INTEGER");
+  }
+  if (num < globalThis.Number.MIN_SAFE_INTEGER) {
+    throw new globalThis.Error("Value is smaller than Number.MIN_SAFE_INTEGER");
+  }
+  return num;
+}
+
+interface MessageFns<T> {
+  encode(message: T, writer?: BinaryWriter): BinaryWriter;
+  decode(input: BinaryReader | Uint8Array, length?: number): T;
+}
