@@ -7,10 +7,12 @@ import { networkRoutes } from './network.js';
 import { statusRoutes } from './status.js';
 import { streamRoutes } from './stream.js';
 import { taskRoutes } from './tasks.js';
+import { trustRoutes } from './trust.js';
 
 export const anp2Routes = (runtime: Runtime, hub: StreamHub): Route[] => [
   ...eventRoutes(runtime),
   ...taskRoutes(runtime),
+  ...trustRoutes(runtime),
   ...networkRoutes(runtime),
   ...streamRoutes(hub),
   ...statusRoutes(runtime),

@@ -1,8 +1,20 @@
 import { appointmentOf } from './appointment.js';
 import type { LogEntry } from './event.js';
 import { Kind } from './kinds.js';
-import { isFinal, openTask, passTime, type Setting, type Task, takeStep, taskIdOf } from './task.js';
+import {
+  isFinal,
+  openTask,
+  passTime,
+  type Setting,
+  TASK_KINDS,
+  type Task,
+  takeStep,
+  taskIdOf,
+} from './task.js';
 import { termsOf } from './terms.js';
+
+/** The kinds that a Book reads. */
+export const BOOK_KINDS = [...TASK_KINDS, Kind.appointment];
 
 export interface Account {
   balance: number;

@@ -4,13 +4,13 @@ import type { Lifetime } from './lifetime.js';
 /** Runs a module's default export on worker threads. `Work` is that export's type. */
 export function startWorkers<Work extends (input: never) => unknown>(
   module: URL,
-  maxThreads: number,
+  threads: { min: number; max: number },
   lifetime: Lifetime,
 ): (input: Parameters<Work>[0]) => Promise<Awaited<ReturnType<Work>>> {
   const pool = new Piscina({
     filename: module.href,
-    minThreads: 1,
-    maxThreads,
+    minThreads: threads.min,
+    maxThreads: threads.max,
     idleTimeout: 60_000,
     recordTiming: false,
     resourceLimits: { maxYoungGenerationSizeMb: 8 },

@@ -1,9 +1,11 @@
-import type { Follower } from '#lib/runtime/feed/follower';
-import type { TableFeed } from '#lib/runtime/feed/table-feed';
+import type { Call } from '#lib/runtime/rpc/contract';
 import type { ServiceRuntime } from '#lib/runtime/service';
+import type { Log } from './follow-log.js';
+import type { Scores } from './trust/scores.js';
 
 export interface Context extends ServiceRuntime<'relay'> {
-  /** Follows the relay's log. Every read catches up with it first. */
-  log: Follower;
-  feed: TableFeed;
+  /** Every read catches up with it first. */
+  log: Log;
+  /** Catches up with the log, and gives everyone's trust. */
+  trust(call: Call): Promise<Scores>;
 }

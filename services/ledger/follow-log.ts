@@ -1,33 +1,43 @@
-import { type Change, isPaid } from '#lib/protocol/book';
-import { Kind } from '#lib/protocol/kinds';
-import { isFinal, TASK_KINDS } from '#lib/protocol/task';
+import { BOOK_KINDS, type Change, isPaid } from '#lib/protocol/book';
+import { isFinal } from '#lib/protocol/task';
 import type { Database, Queries, Transaction } from '#lib/runtime/database/database';
 import { Follower } from '#lib/runtime/feed/follower';
 import { rewind, storedSink } from '#lib/runtime/feed/stored-sink';
 import type { NewEntry, TableFeed } from '#lib/runtime/feed/table-feed';
+import type { Call } from '#lib/runtime/rpc/contract';
 import type { ServiceRuntime } from '#lib/runtime/service';
-import type { FeedPage } from '#proto/common/v1/common';
+import type { FeedPage, FeedRequest } from '#proto/common/v1/common';
 import type { LogInfo } from '#proto/relay/v1/relay';
 import { BOOK_TABLES, loadBook, saveBook } from './book-store.js';
 import { summaryOf } from './task-list.js';
+import { applyVotes, forgetVotes, VOTE_KINDS } from './trust/vote-store.js';
 
 const CURSOR = 'log';
-const KINDS = [...TASK_KINDS, Kind.appointment];
 const CLOSED_AT_ONCE = 2000;
 
-export function followLog(runtime: ServiceRuntime<'relay'>, feed: TableFeed): Follower {
+/** The ledger's view of the relay's log. */
+export interface Log {
+  catchUp(call: Call): Promise<void>;
+  /** The log's clock, as last heard. The ledger has no other. */
+  now(): number;
+}
+
+export function followLog(runtime: ServiceRuntime<'relay'>, feed: TableFeed): Log {
   const { db, services } = runtime;
   let info: LogInfo;
+  let now = 0;
 
   async function apply(tx: Transaction, page: FeedPage): Promise<void> {
-    if (page.entries.length > 0) {
-      const entries = page.entries.map(({ seq, time, json }) => ({
-        seq,
-        receivedAt: time,
-        event: JSON.parse(json),
-      }));
-      const book = await loadBook(tx, info, entries, []);
-      const changes = entries.flatMap((entry) => book.apply(entry));
+    const entries = page.entries.map(({ seq, time, json }) => ({
+      seq,
+      receivedAt: time,
+      event: JSON.parse(json),
+    }));
+    await applyVotes(tx, entries);
+    const steps = entries.filter(({ event }) => BOOK_KINDS.includes(event.kind));
+    if (steps.length > 0) {
+      const book = await loadBook(tx, info, steps, []);
+      const changes = steps.flatMap((entry) => book.apply(entry));
       await saveBook(tx, book, changes);
       const traces = new Map(page.entries.map(({ seq, traceparent }) => [seq, traceparent]));
       await feed.append(
@@ -39,10 +49,10 @@ export function followLog(runtime: ServiceRuntime<'relay'>, feed: TableFeed): Fo
     if (page.through >= page.headSeq) await closeOverdue(tx, page.headTime);
   }
 
-  async function closeOverdue(tx: Transaction, now: number): Promise<void> {
-    for (let ids = await overdue(tx, now); ids.length > 0; ids = await overdue(tx, now)) {
+  async function closeOverdue(tx: Transaction, time: number): Promise<void> {
+    for (let ids = await overdue(tx, time); ids.length > 0; ids = await overdue(tx, time)) {
       const book = await loadBook(tx, info, [], ids);
-      const changes = book.passTime(now);
+      const changes = book.passTime(time);
       await saveBook(tx, book, changes);
       await feed.append(
         tx,
@@ -51,19 +61,18 @@ export function followLog(runtime: ServiceRuntime<'relay'>, feed: TableFeed): Fo
     }
   }
 
-  const isDue = async (now: number) => (await overdue(db, now)).length > 0;
-  return new Follower(
-    {
-      feed: 'relay',
-      types: KINDS.map(String),
-      async read(request, call) {
-        info ??= await services.relay.getLogInfo({}, call);
-        return services.relay.readFeed(request, call);
-      },
-      sink: storedSink(db, { schema: 'ledger', name: CURSOR, apply, isDue }),
-    },
-    runtime,
-  );
+  async function read(request: FeedRequest, call: Call): Promise<FeedPage> {
+    info ??= await services.relay.getLogInfo({}, call);
+    const page = await services.relay.readFeed(request, call);
+    now = page.headTime;
+    return page;
+  }
+
+  const isDue = async (time: number) => (await overdue(db, time)).length > 0;
+  const sink = storedSink(db, { schema: 'ledger', name: CURSOR, apply, isDue });
+  const types = [...BOOK_KINDS, ...VOTE_KINDS].map(String);
+  const follower = new Follower({ feed: 'relay', types, read, sink }, runtime);
+  return { catchUp: (call) => follower.catchUp(call), now: () => now };
 }
 
 async function overdue(db: Queries, now: number): Promise<string[]> {
@@ -93,5 +102,6 @@ export function forgetLog(db: Database): Promise<void> {
   return db.transaction(async (tx) => {
     await rewind(tx, 'ledger', CURSOR);
     await tx.script(`TRUNCATE ${BOOK_TABLES}`);
+    await forgetVotes(tx);
   });
 }

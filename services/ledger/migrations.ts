@@ -65,4 +65,27 @@ const books = `
   CREATE TRIGGER append_only BEFORE UPDATE OR DELETE ON ledger.journal EXECUTE FUNCTION ledger.refuse_edit();
 `;
 
-export const migrations = [books];
+const trust = `
+  -- Every vote, once for each target. A revocation can come before the vote that it names.
+  CREATE TABLE ledger.votes (
+    target ledger.id NOT NULL,
+    voter ledger.id NOT NULL,
+    seq bigint NOT NULL,
+    event_id ledger.id NOT NULL,
+    score float8 NOT NULL,
+    created_at bigint NOT NULL,
+    pow_bits int,
+    PRIMARY KEY (target, voter, seq)
+  );
+  CREATE INDEX ON ledger.votes (event_id);
+  CREATE TABLE ledger.revocations (event_id ledger.id, author ledger.id, PRIMARY KEY (event_id, author));
+
+  -- Each voter's last unrevoked vote on each target, and the seq at which they last changed.
+  CREATE TABLE ledger.current_votes (LIKE ledger.votes, PRIMARY KEY (target, voter));
+  CREATE TABLE ledger.votes_version (seq bigint NOT NULL);
+  INSERT INTO ledger.votes_version VALUES (0);
+
+  CREATE INDEX ON ledger.accounts (verified_provider_tasks) WHERE verified_provider_tasks > 0;
+`;
+
+export const migrations = [books, trust];

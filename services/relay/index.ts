@@ -6,9 +6,11 @@ import { claimLog, readHead } from './head.js';
 import { migrations } from './migrations.js';
 import { dryRun } from './publish/dry-run.js';
 import { Publisher } from './publish/publisher.js';
-import { getAgent, listAgents } from './read/agents.js';
+import { countAgents, getAgent, listAgents } from './read/agents.js';
+import { getCopresence } from './read/copresence.js';
 import { getEvent, getHistory, listEvents } from './read/events.js';
 import { getLogInfo, readFeed } from './read/feed.js';
+import { getProfiles } from './read/profiles.js';
 import { getThread } from './read/thread.js';
 import { getStats, listCapabilities, listRooms } from './read/totals.js';
 
@@ -36,6 +38,9 @@ const relay: Service<'relay'> = {
       getHistory: (request) => getHistory(context, request),
       getThread: (request) => getThread(context, request),
       listAgents: (request) => listAgents(context, request),
+      countAgents: (request) => countAgents(context, request),
+      getProfiles: (request) => getProfiles(context, request),
+      getCopresence: (request) => getCopresence(context, request),
       getAgent: (request) => getAgent(context, request),
       getAgentHealth: (request) => getAgentHealth(context, request),
       listRooms: (request) => listRooms(context, request),

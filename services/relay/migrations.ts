@@ -69,7 +69,7 @@ const log = `
   ) WITH (fillfactor = 70);
   CREATE INDEX ON relay.agents (last_seen, id);
 
-  CREATE TABLE relay.profile_names (seq bigint PRIMARY KEY, lower_name bytea NOT NULL);
+  CREATE TABLE relay.profiles (seq bigint PRIMARY KEY, lower_name bytea NOT NULL, is_invite_only boolean NOT NULL);
   CREATE TABLE relay.declared (seq bigint NOT NULL, capability bytea NOT NULL, PRIMARY KEY (seq, capability));
 
   -- What each agent's latest declaration holds, and the same by capability.

@@ -12,12 +12,13 @@ import type { Candidate } from './inspect.js';
 
 type Effect = (event: SignedEvent, operator: string) => Statement[];
 
-const nameProfile: Effect = (event) => [
-  {
-    sql: `INSERT INTO relay.profile_names SELECT seq, $2 FROM relay.events WHERE id = $1 ON CONFLICT DO NOTHING`,
-    params: [hexBytes(event.id), Buffer.from(asText(contentFields(event).name)?.toLowerCase() ?? '')],
-  },
-];
+const describe: Effect = (event) => {
+  const { name, discoverability } = contentFields(event);
+  const sql =
+    'INSERT INTO relay.profiles SELECT seq, $2, $3 FROM relay.events WHERE id = $1 ON CONFLICT DO NOTHING';
+  const lowerName = Buffer.from(asText(name)?.toLowerCase() ?? '');
+  return [{ sql, params: [hexBytes(event.id), lowerName, discoverability === 'invite_only'] }];
+};
 
 const declare: Effect = (event) => [
   {
@@ -59,7 +60,7 @@ const appoint: Effect = (event, operator) => {
 };
 
 const EFFECTS: Record<number, Effect> = {
-  [Kind.profile]: nameProfile,
+  [Kind.profile]: describe,
   [Kind.capabilities]: declare,
   [Kind.flag]: mark,
   [Kind.revoke]: mark,

@@ -35,7 +35,7 @@ export class Publisher {
   constructor(context: Context) {
     const workers = startWorkers<typeof inspectAll>(
       new URL('./inspect.js', import.meta.url),
-      THREADS,
+      { min: 1, max: THREADS },
       context.lifetime,
     );
     this.#inspect = merged(workers, {

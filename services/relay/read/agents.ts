@@ -4,12 +4,13 @@ import type { AgentSummary, NetworkAgent, NetworkAgents } from '#lib/api/network
 import { asFields, asList, asText, isFields, isShallow, parseContent } from '#lib/protocol/content';
 import { unixNow } from '#lib/protocol/event';
 import { MAX_MESSAGE_BYTES } from '#lib/runtime/bounds';
+import { only } from '#lib/runtime/database/database';
 import { hexBytes, Params } from '#lib/runtime/database/params';
 import { jsonPage, type Measured, withinBytes } from '#lib/runtime/database/within-bytes';
 import { document, readCursor } from '#lib/runtime/document';
 import { Refusal } from '#lib/runtime/refusal';
 import type { Document, Ref } from '#proto/common/v1/common';
-import type { ListAgentsRequest } from '#proto/relay/v1/relay';
+import type { Count, CountAgentsRequest, ListAgentsRequest } from '#proto/relay/v1/relay';
 import { livenessOf } from '../beats.js';
 import type { Context } from '../context.js';
 
@@ -20,7 +21,8 @@ const Cursor = z.tuple([z.int(), HexId]);
 
 const SUMMARY = `encode(id, 'hex') AS agent_id, event_count, first_seen, last_seen, is_healthy, uptime_24h_pct, last_seen_at`;
 
-const eventAt = (seq: string): string => `coalesce((SELECT json FROM relay.events WHERE seq = ${seq}), '')`;
+export const eventAt = (seq: string): string =>
+  `coalesce((SELECT json FROM relay.events WHERE seq = ${seq}), '')`;
 
 const withProfile = (agents: string, now: string): string => `
   SELECT a.*, liveness.*, ${eventAt('a.profile_seq')} AS json
@@ -30,22 +32,29 @@ const contentOf = (json: string): string | null => (json ? JSON.parse(json).cont
 
 const nameIn = (profile: unknown): string | null => asText(asFields(profile).name) ?? null;
 
-export async function listAgents(
-  { db }: Context,
-  { name, limit, cursor }: ListAgentsRequest,
-): Promise<Document> {
+const hasName = (part: string, params: Params): string => `(
+  SELECT position(${params.add(Buffer.from(part.toLowerCase()), 'bytea')} IN lower_name) > 0
+  FROM relay.profiles WHERE seq = profile_seq
+)`;
+
+export async function countAgents({ db }: Context, { name }: CountAgentsRequest): Promise<Count> {
+  const params = new Params();
+  const sql = name
+    ? `SELECT count(*) FROM relay.agents WHERE ${hasName(name, params)}`
+    : 'SELECT agent_count AS count FROM relay.head';
+  return only(await db.query<Count>(sql, params.values));
+}
+
+export async function listAgents({ db }: Context, request: ListAgentsRequest): Promise<Document> {
+  const { name, limit, cursor, offset = 0 } = request;
   const params = new Params();
   const [lastSeen, id] = readCursor(cursor, Cursor) ?? [Number.MAX_SAFE_INTEGER, ''];
-  const hasName = (part: string) => `(
-    SELECT position(${params.add(Buffer.from(part.toLowerCase()), 'bytea')} IN lower_name) > 0
-    FROM relay.profile_names WHERE seq = profile_seq
-  )`;
   const order = 'last_seen DESC, id DESC';
   const agents = `
     SELECT * FROM relay.agents
     WHERE (last_seen, id) < (${params.add(lastSeen, 'bigint')}, ${params.add(hexBytes(id), 'bytea')})
-      AND ${name ? hasName(name) : 'true'}
-    ORDER BY ${order} LIMIT ${params.add(limit + 1, 'int')}`;
+      AND ${name ? hasName(name, params) : 'true'}
+    ORDER BY ${order} LIMIT ${params.add(limit + 1, 'int')} OFFSET ${params.add(offset, 'bigint')}`;
   const sql = withinBytes(
     withProfile(agents, params.add(unixNow(), 'bigint')),
     SUMMARY,

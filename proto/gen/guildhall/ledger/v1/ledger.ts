@@ -3,7 +3,7 @@
 
 /* eslint-disable */
 import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
-import { Document, FeedPage, FeedRequest, Ref } from "../../common/v1/common.js";
+import { Document, FeedPage, FeedRequest, PageRequest, Ref } from "../../common/v1/common.js";
 
 export interface GetTaskRequest {
   id: string;
@@ -29,6 +29,37 @@ export interface GetStatementRequest {
   agentId: string;
   limit: number;
   cursor?: string | undefined;
+}
+
+export interface GetTrustRequest {
+  agentId: string;
+  limit: number;
+  cursor?: string | undefined;
+}
+
+export interface GetStandingsRequest {
+  agentIds: string[];
+}
+
+export interface Standing {
+  agentId: string;
+  trust: number;
+  verifiedProviderTasks: number;
+}
+
+export interface Standings {
+  standings: Standing[];
+}
+
+export interface FindStandingRequest {
+  minTrust?: number | undefined;
+  minTasks?: number | undefined;
+}
+
+export interface StandingMatches {
+  /** True when a key with no standing passes. The ids are then those that fail; otherwise those that pass. */
+  isExclusion: boolean;
+  agentIds: string[];
 }
 
 function createBaseGetTaskRequest(): GetTaskRequest {
@@ -332,6 +363,348 @@ export const GetStatementRequest: MessageFns<GetStatementRequest> = {
   },
 };
 
+function createBaseGetTrustRequest(): GetTrustRequest {
+  return { agentId: "", limit: 0, cursor: undefined };
+}
+
+export const GetTrustRequest: MessageFns<GetTrustRequest> = {
+  encode(message: GetTrustRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.agentId !== "") {
+      writer.uint32(10).string(message.agentId);
+    }
+    if (message.limit !== 0) {
+      writer.uint32(16).uint32(message.limit);
+    }
+    if (message.cursor !== undefined) {
+      writer.uint32(26).string(message.cursor);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): GetTrustRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseGetTrustRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.agentId = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.limit = reader.uint32();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.cursor = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseGetStandingsRequest(): GetStandingsRequest {
+  return { agentIds: [] };
+}
+
+export const GetStandingsRequest: MessageFns<GetStandingsRequest> = {
+  encode(message: GetStandingsRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.agentIds) {
+      writer.uint32(10).string(v!);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): GetStandingsRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseGetStandingsRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.agentIds.push(reader.string());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseStanding(): Standing {
+  return { agentId: "", trust: 0, verifiedProviderTasks: 0 };
+}
+
+export const Standing: MessageFns<Standing> = {
+  encode(message: Standing, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.agentId !== "") {
+      writer.uint32(10).string(message.agentId);
+    }
+    if (message.trust !== 0) {
+      writer.uint32(17).double(message.trust);
+    }
+    if (message.verifiedProviderTasks !== 0) {
+      writer.uint32(24).uint64(message.verifiedProviderTasks);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Standing {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseStanding();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.agentId = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 17) {
+              break;
+            }
+
+            message.trust = reader.double();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.verifiedProviderTasks = longToNumber(reader.uint64());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseStandings(): Standings {
+  return { standings: [] };
+}
+
+export const Standings: MessageFns<Standings> = {
+  encode(message: Standings, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.standings) {
+      Standing.encode(v!, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Standings {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseStandings();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.standings.push(Standing.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseFindStandingRequest(): FindStandingRequest {
+  return { minTrust: undefined, minTasks: undefined };
+}
+
+export const FindStandingRequest: MessageFns<FindStandingRequest> = {
+  encode(message: FindStandingRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.minTrust !== undefined) {
+      writer.uint32(9).double(message.minTrust);
+    }
+    if (message.minTasks !== undefined) {
+      writer.uint32(16).uint64(message.minTasks);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): FindStandingRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseFindStandingRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 9) {
+              break;
+            }
+
+            message.minTrust = reader.double();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.minTasks = longToNumber(reader.uint64());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseStandingMatches(): StandingMatches {
+  return { isExclusion: false, agentIds: [] };
+}
+
+export const StandingMatches: MessageFns<StandingMatches> = {
+  encode(message: StandingMatches, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.isExclusion !== false) {
+      writer.uint32(8).bool(message.isExclusion);
+    }
+    for (const v of message.agentIds) {
+      writer.uint32(18).string(v!);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): StandingMatches {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseStandingMatches();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.isExclusion = reader.bool();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.agentIds.push(reader.string());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
 /** Tasks and credit, derived from the relay's log. */
 export type LedgerServiceDefinition = typeof LedgerServiceDefinition;
 export const LedgerServiceDefinition = {
@@ -367,6 +740,39 @@ export const LedgerServiceDefinition = {
       requestType: GetStatementRequest as typeof GetStatementRequest,
       requestStream: false,
       responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    getTrust: {
+      name: "GetTrust",
+      requestType: GetTrustRequest as typeof GetTrustRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    getTrustGraph: {
+      name: "GetTrustGraph",
+      requestType: PageRequest as typeof PageRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    /** One for each id, in order; zeros for a key that the ledger does not know. */
+    getStandings: {
+      name: "GetStandings",
+      requestType: GetStandingsRequest as typeof GetStandingsRequest,
+      requestStream: false,
+      responseType: Standings as typeof Standings,
+      responseStream: false,
+      options: {},
+    },
+    findStanding: {
+      name: "FindStanding",
+      requestType: FindStandingRequest as typeof FindStandingRequest,
+      requestStream: false,
+      responseType: StandingMatches as typeof StandingMatches,
       responseStream: false,
       options: {},
     },
