@@ -4,8 +4,10 @@ import express, { type ErrorRequestHandler, type Express, type RequestHandler } 
 import { MAX_MESSAGE_BYTES } from '#lib/runtime/bounds';
 import { validate } from '#lib/runtime/input';
 import { Refusal } from '#lib/runtime/refusal';
+import type { Runtime } from '#lib/runtime/service';
 import type { Settings } from '#lib/runtime/settings';
 import { SpanKind, traced } from '#lib/runtime/telemetry';
+import { authenticatorOf } from './auth.js';
 import { callOf } from './caller.js';
 import { commonHeaders, sendError, sendReply } from './respond.js';
 import { pathsOf, type Route } from './route.js';
@@ -20,9 +22,10 @@ const parseQuery = (query: string | null): Record<string, string> =>
   Object.fromEntries([...new URLSearchParams(query ?? '')].filter(([, value]) => value !== ''));
 
 /** Mounts the routes in order. Express tries them one by one, so the busiest go first. */
-export function createApp(routes: Route[], settings: Settings): Express {
+export function createApp(routes: Route[], runtime: Runtime<'registry'>): Express {
+  const { settings } = runtime;
   const app = express().disable('x-powered-by').disable('etag').set('query parser', parseQuery);
-  for (const route of routes) app[route.method](pathsOf(route), handlerOf(route, settings));
+  for (const route of routes) app[route.method](pathsOf(route), handlerOf(route, runtime));
 
   // A preflight gets the policy of the route that it asks about.
   for (const route of routes) {
@@ -49,7 +52,9 @@ function preflight(surface: Surface, settings: Settings): RequestHandler {
   };
 }
 
-function handlerOf(route: Route, settings: Settings): RequestHandler {
+function handlerOf(route: Route, runtime: Runtime<'registry'>): RequestHandler {
+  const { settings } = runtime;
+  const authenticate = authenticatorOf(route, runtime);
   const allowOrigin = cors(route.surface.cors(settings));
   const spanName = `${route.method.toUpperCase()} ${route.path}`;
 
@@ -61,6 +66,7 @@ function handlerOf(route: Route, settings: Settings): RequestHandler {
         if (route.body) await readBody(req, res);
         const body: Buffer = req.body ?? NO_BODY;
         if (route.when && !route.when(req, body)) return next();
+        if (authenticate) await authenticate(req, call);
         const params = route.params && validate(route.params, req.params, 'path');
         const query = route.query && validate(route.query, req.query, 'query');
         const reply = await route.handle({ params, query, body, call, req, res });

@@ -10,7 +10,7 @@ export async function startGateway(runtime: Runtime): Promise<number> {
   const { settings, lifetime } = runtime;
   const hub = new StreamHub(runtime);
   const routes = allRoutes(runtime, hub);
-  const app = createApp([...routes, ...describingRoutes(routes, settings)], settings);
+  const app = createApp([...routes, ...describingRoutes(routes, settings)], runtime);
   const port = await listen(app, settings, lifetime);
   // Streams never end by themselves, so they are closed before the server waits for its requests.
   lifetime.onStop(() => hub.close());

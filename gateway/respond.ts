@@ -64,13 +64,10 @@ export function sendError(res: Response, call: Call, surface: Surface, error: un
   }
   const { status, body } = surface.errorOf(refusal);
   const { retryAfterSeconds } = refusal;
-  send(
-    res,
-    call,
-    status,
-    JSON.stringify(body),
-    retryAfterSeconds ? { 'Retry-After': retryAfterSeconds } : undefined,
-  );
+  send(res, call, status, JSON.stringify(body), {
+    ...(retryAfterSeconds && { 'Retry-After': retryAfterSeconds }),
+    ...(status === 401 && { 'WWW-Authenticate': 'Bearer' }),
+  });
 }
 
 function refusalOf(error: unknown, call: Call): Refusal {

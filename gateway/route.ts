@@ -1,5 +1,6 @@
 import type { Request, Response } from 'express';
 import type { z } from 'zod';
+import type { Scope } from '#lib/runtime/principal';
 import type { Call } from '#lib/runtime/rpc/contract';
 import type { Surface } from './surfaces.js';
 
@@ -36,6 +37,11 @@ export interface Route<Params = unknown, Query = unknown> {
   /** For a path that two routes share. When false, the request goes on to the next one. */
   when?(req: Request, body: Buffer): boolean;
   summary: string;
+  /**
+   * The scope that a caller needs, or `optional` to know a caller who has a token: either sets `call.principal`.
+   * With PRIVATE=1 every route needs a token, unless this is `never`.
+   */
+  auth?: Scope | 'optional' | 'never';
   params?: z.ZodType<Params>;
   query?: z.ZodType<Query>;
   /** Schemas by media type. */

@@ -42,7 +42,8 @@ export const registry: Surface = {
   cors: ({ CORS_ORIGINS }) => ({
     origin: CORS_ORIGINS.includes('*') ? '*' : CORS_ORIGINS,
     methods: 'GET,POST,PUT,DELETE,OPTIONS',
-    allowedHeaders: 'Content-Type,Authorization,X-Agent-Auth,X-Caller-ID,X-Request-Id',
+    allowedHeaders:
+      'Content-Type,Authorization,X-Agent-Auth,X-Caller-ID,X-Request-Id,A2A-Version,A2A-Extensions,X-A2A-Extensions,traceparent,tracestate',
     exposedHeaders,
     maxAge,
   }),

@@ -6,6 +6,11 @@ type Schema = z.core.JSONSchema.BaseSchema;
 
 export const openApiPath = (path: string): string => path.replace(/:(\w+)/g, '{$1}');
 
+function securityOf({ auth }: Route): object[] | undefined {
+  if (auth === undefined || auth === 'never') return undefined;
+  return auth === 'optional' ? [{}, { token: [] }] : [{ token: [auth] }];
+}
+
 /** The OpenAPI 3.1 document of these routes. Each is listed once, under its first prefix. */
 export function openApiDocument(routes: Route[], serverUrl: string): object {
   const schemas: Record<string, unknown> = {};
@@ -42,6 +47,7 @@ export function openApiDocument(routes: Route[], serverUrl: string): object {
     return {
       tags: [surface.name],
       summary,
+      security: securityOf(route),
       parameters: [...parameters(params, 'path'), ...parameters(query, 'query')],
       requestBody: body && { required: true, content: content(body) },
       responses: {
@@ -66,6 +72,6 @@ export function openApiDocument(routes: Route[], serverUrl: string): object {
     },
     servers: [{ url: serverUrl }],
     paths,
-    components: { schemas },
+    components: { schemas, securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
   };
 }

@@ -8,7 +8,22 @@ import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
 export interface Caller {
   address: string;
   requestId: string;
-  traceparent?: string | undefined;
+  traceparent?:
+    | string
+    | undefined;
+  /** Absent for an anonymous caller, and on routes that declare no `auth`. */
+  principal?: Principal | undefined;
+}
+
+/** The holder of a valid token. */
+export interface Principal {
+  tokenId: string;
+  tokenName: string;
+  /** read, write or admin. */
+  scope: string;
+  /** Both are set when the token came from signing in. */
+  userId?: string | undefined;
+  email?: string | undefined;
 }
 
 export interface Call {
@@ -49,7 +64,7 @@ export interface Answers {
 }
 
 function createBaseCaller(): Caller {
-  return { address: "", requestId: "", traceparent: undefined };
+  return { address: "", requestId: "", traceparent: undefined, principal: undefined };
 }
 
 export const Caller: MessageFns<Caller> = {
@@ -62,6 +77,9 @@ export const Caller: MessageFns<Caller> = {
     }
     if (message.traceparent !== undefined) {
       writer.uint32(26).string(message.traceparent);
+    }
+    if (message.principal !== undefined) {
+      Principal.encode(message.principal, writer.uint32(34).fork()).join();
     }
     return writer;
   },
@@ -101,6 +119,104 @@ export const Caller: MessageFns<Caller> = {
             }
 
             message.traceparent = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.principal = Principal.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBasePrincipal(): Principal {
+  return { tokenId: "", tokenName: "", scope: "", userId: undefined, email: undefined };
+}
+
+export const Principal: MessageFns<Principal> = {
+  encode(message: Principal, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.tokenId !== "") {
+      writer.uint32(10).string(message.tokenId);
+    }
+    if (message.tokenName !== "") {
+      writer.uint32(18).string(message.tokenName);
+    }
+    if (message.scope !== "") {
+      writer.uint32(26).string(message.scope);
+    }
+    if (message.userId !== undefined) {
+      writer.uint32(34).string(message.userId);
+    }
+    if (message.email !== undefined) {
+      writer.uint32(42).string(message.email);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Principal {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBasePrincipal();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.tokenId = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.tokenName = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.scope = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.userId = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.email = reader.string();
             continue;
           }
         }

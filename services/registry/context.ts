@@ -1,0 +1,13 @@
+import type { TableFeed } from '#lib/runtime/feed/table-feed';
+import type { Outbound } from '#lib/runtime/outbound/client';
+import type { ServiceRuntime } from '#lib/runtime/service';
+import type { AgentRecord } from './agents/record.js';
+import type { McpRecord } from './mcp/record.js';
+import type { Collection } from './store/collection.js';
+
+export interface Context extends ServiceRuntime<never> {
+  feed: TableFeed;
+  outbound: Outbound;
+  agents: Collection<AgentRecord>;
+  mcpServers: Collection<McpRecord>;
+}

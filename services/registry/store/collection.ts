@@ -1,0 +1,158 @@
+import { LRUCache } from 'lru-cache';
+import { countFitting, MAX_MESSAGE_BYTES } from '#lib/runtime/bounds';
+import type { Database, Transaction } from '#lib/runtime/database/database';
+import { Params } from '#lib/runtime/database/params';
+import { merged } from '#lib/runtime/merge';
+import type { Owned } from '#lib/runtime/principal';
+import { Refusal } from '#lib/runtime/refusal';
+import { countLabels, labelOf } from './labels.js';
+
+/** Of stored JSON. A record and the replies made from it take several times that. */
+const CACHE_BYTES = 16 * 1024 * 1024;
+const MAX_MERGED_READS = 256;
+
+export interface Entry extends Owned {
+  id: string;
+  /** Rises with each change, so that a cached copy can be told from the current one. */
+  revision: number;
+  /** Unix microseconds: the order of lists. */
+  created_us: number;
+}
+
+/** A list's filters. One that is undefined does not apply. */
+export type Filters = Record<string, string | undefined>;
+
+/** What differs between the agents and the MCP servers. */
+export interface Kind<Stored extends Entry> {
+  /** Its entries' type in the feed, and its target type in the audit log. */
+  type: 'agent' | 'mcp';
+  noun: string;
+  table: string;
+  /** The table's columns after id, revision and json. All are text. */
+  columns: Record<string, (record: Stored) => string>;
+  /** Each filter and value that finds the record. */
+  filtersOf(record: Stored): [string, string][];
+  snapshotOf(record: Stored): object;
+}
+
+interface Version {
+  id: string;
+  revision: number;
+  bytes: number;
+}
+
+const VERSION = 'id, revision, octet_length(json) AS bytes';
+
+/** Reads records. Each read asks the database for the current revision, and parses only what has changed. */
+export class Collection<Stored extends Entry> {
+  readonly #db: Database;
+  readonly #cache = new LRUCache<string, Stored>({ maxSize: CACHE_BYTES });
+  /** Concurrent calls share one query. The record is shared too, so it must not be changed. */
+  readonly find: (id: string) => Promise<Stored | undefined>;
+
+  constructor(
+    readonly kind: Kind<Stored>,
+    db: Database,
+  ) {
+    this.#db = db;
+    this.find = merged((ids: string[]) => this.#findAll(ids), {
+      concurrency: 2,
+      maxWeight: MAX_MERGED_READS,
+    });
+  }
+
+  async get(id: string): Promise<Stored> {
+    return (await this.find(id)) ?? this.#refuseUnknown();
+  }
+
+  /** The records as they stand, held until the transaction ends. Unknown ids are left out. */
+  async lockAll(tx: Transaction, ids: string[]): Promise<Stored[]> {
+    const rows = await tx.query<{ json: string }>(
+      `SELECT json FROM ${this.kind.table} WHERE id = ANY ($1::text[]) ORDER BY id FOR UPDATE`,
+      [storable(ids)],
+    );
+    return rows.map(({ json }) => JSON.parse(json));
+  }
+
+  async lock(tx: Transaction, id: string): Promise<Stored> {
+    return (await this.lockAll(tx, [id]))[0] ?? this.#refuseUnknown();
+  }
+
+  /** How many records match each filter, taken alone: `count(['state', 'listed'], ['status', 'active'])`. */
+  count(...filters: [string, string][]): Promise<number[]> {
+    return countLabels(
+      this.#db,
+      filters.map((filter) => labelOf(this.kind.type, filter)),
+    );
+  }
+
+  /** The newest records that match every filter, stopping short at MAX_MESSAGE_BYTES. It needs one filter or more. */
+  async list(filters: Filters, offset: number, limit: number): Promise<{ records: Stored[]; total: number }> {
+    const given = Object.entries(filters).filter(
+      (filter): filter is [string, string] => filter[1] !== undefined,
+    );
+    const counts = await this.count(...given);
+    const [rarest, ...others] = given
+      .map((filter, index) => ({ label: labelOf(this.kind.type, filter), count: counts[index] ?? 0 }))
+      .sort((a, b) => a.count - b.count);
+    if (!rarest?.count) return { records: [], total: 0 };
+
+    const params = new Params();
+    const alsoHas = ({ label }: { label: string }) => `AND (SELECT true FROM registry.labels other
+      WHERE (label, created_us, id) = (${params.add(label, 'text')}, found.created_us, found.id))`;
+    const matches = `FROM registry.labels found WHERE label = ${params.add(rarest.label, 'text')} ${others.map(alsoHas).join(' ')}`;
+    const [[counted = rarest], versions] = await Promise.all([
+      others.length > 0
+        ? this.#db.query<{ count: number }>(`SELECT count(*) ${matches}`, [...params.values])
+        : [],
+      this.#db.query<Version>(
+        `SELECT record.* FROM (
+           SELECT id, created_us ${matches} ORDER BY created_us DESC, id DESC
+           OFFSET ${params.add(offset, 'bigint')} LIMIT ${params.add(limit, 'int')}
+         ) page, LATERAL (SELECT ${VERSION} FROM ${this.kind.table} WHERE id = page.id LIMIT 1) record
+         ORDER BY created_us DESC, page.id DESC`,
+        params.values,
+      ),
+    ]);
+    const fitting = versions.slice(
+      0,
+      countFitting(versions, ({ bytes }) => bytes, MAX_MESSAGE_BYTES),
+    );
+    const loaded = await this.#load(fitting);
+    return { records: fitting.flatMap(({ id }) => loaded.get(id) ?? []), total: counted.count };
+  }
+
+  async #findAll(ids: string[]): Promise<(Stored | undefined)[]> {
+    const loaded = await this.#load(
+      await this.#db.query<Version>(`SELECT ${VERSION} FROM ${this.kind.table} WHERE id = ANY ($1::text[])`, [
+        storable(ids),
+      ]),
+    );
+    return ids.map((id) => loaded.get(id));
+  }
+
+  async #load(versions: Version[]): Promise<Map<string, Stored>> {
+    const loaded = new Map<string, Stored>();
+    const missing: string[] = [];
+    for (const { id, revision } of versions) {
+      const cached = this.#cache.get(id);
+      if (cached?.revision === revision) loaded.set(id, cached);
+      else missing.push(id);
+    }
+    if (missing.length === 0) return loaded;
+    const sql = `SELECT json FROM ${this.kind.table} WHERE id = ANY ($1::text[])`;
+    for (const { json } of await this.#db.query<{ json: string }>(sql, [missing])) {
+      const record: Stored = JSON.parse(json);
+      this.#cache.set(record.id, record, { size: json.length });
+      loaded.set(record.id, record);
+    }
+    return loaded;
+  }
+
+  #refuseUnknown(): never {
+    throw new Refusal(404, `${this.kind.noun} not found`);
+  }
+}
+
+/** Postgres refuses a NUL, which no id has. */
+const storable = (ids: string[]): string[] => ids.filter((id) => !id.includes('\0'));
