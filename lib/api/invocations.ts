@@ -1,4 +1,13 @@
 import { z } from 'zod';
+import { numeric } from './fields.js';
+
+export const AgentParams = z.object({ id: z.string() });
+
+export const clampedParam = (fallback: number, max: number) =>
+  numeric(z.int())
+    .transform((value) => Math.min(Math.max(value, 1), max))
+    .default(fallback)
+    .describe(`From 1 to ${max}; a number outside is taken as the nearest`);
 
 /** An hour. A longer latency is refused, so that one report cannot swamp an average. */
 export const MAX_LATENCY_MS = 3_600_000;
@@ -58,7 +67,17 @@ export const Receipt = z
   .meta({ id: 'Receipt' });
 export type Receipt = z.infer<typeof Receipt>;
 
-export const TaskRequest = z.looseObject({}).describe('Any object. It is given an `id` if it has none');
+export const ProxyOff = z.object({
+  error: z.string(),
+  hint: z.string(),
+  sdk_docs: z.string(),
+  endpoint_url: z.string().nullable(),
+});
+export type ProxyOff = z.infer<typeof ProxyOff>;
+
+export const TaskRequest = z
+  .looseObject({ id: z.union([z.string(), z.number()]).nullish() })
+  .describe('Any object. It is given an `id` if it has none');
 
 export const TaskAnswer = z.looseObject({ _agennect: Receipt });
 

@@ -1,5 +1,8 @@
 import { z } from 'zod';
 
+/** The longest window: 30 days. */
+export const MAX_HOURS = 720;
+
 const Count = z.int();
 const Rate = z.number().nullable().describe('A percentage, to one decimal');
 const Latency = z.int().nullable();

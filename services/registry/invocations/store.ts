@@ -19,7 +19,7 @@ export interface NewInvocation {
 
 const MAX_BATCH_ROWS = 500;
 /** Longer text is cut, since a reporter does not send again what was refused. */
-const MAX_TEXT_CHARS = 1000;
+export const MAX_TEXT_CHARS = 1000;
 
 const COLUMNS = `id, agent_id, mode, status, authenticated, latency_ms, payload_size, response_size,
   error_msg, caller_agent_id, caller_id`;

@@ -3,7 +3,7 @@
 
 /* eslint-disable */
 import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
-import { Empty } from "../../common/v1/common.js";
+import { Document, Empty, Ref } from "../../common/v1/common.js";
 
 export interface Invocation {
   /** A UUID, chosen by the caller. */
@@ -21,7 +21,49 @@ export interface Invocation {
     | string
     | undefined;
   /** The X-Caller-ID header. Stored, and never shown. */
+  callerId?:
+    | string
+    | undefined;
+  /** As Target had it. A success then makes the agent active again. */
+  wasDegraded?: boolean | undefined;
+}
+
+export interface ReportRequest {
+  agentId: string;
+  body: Buffer;
   callerId?: string | undefined;
+}
+
+export interface ListInvocationsRequest {
+  agentId: string;
+  limit: number;
+  cursor?: string | undefined;
+}
+
+/** Exactly one is set. */
+export interface Admission {
+  target?:
+    | Target
+    | undefined;
+  /** The body of the 422 for an agent whose proxy is off. */
+  proxyOffJson?: string | undefined;
+}
+
+export interface Target {
+  agentId: string;
+  url: string;
+  /** For the outbound client. */
+  grants: string[];
+  timeoutMs: number;
+  /** How the caller's X-Agent-Auth is sent: in this header, after this prefix. Absent if it is not. */
+  credentialHeader?: string | undefined;
+  credentialPrefix: string;
+  isDegraded: boolean;
+}
+
+export interface TimeseriesRequest {
+  hours: number;
+  agentId?: string | undefined;
 }
 
 function createBaseInvocation(): Invocation {
@@ -34,6 +76,7 @@ function createBaseInvocation(): Invocation {
     responseSize: undefined,
     errorMsg: undefined,
     callerId: undefined,
+    wasDegraded: undefined,
   };
 }
 
@@ -62,6 +105,9 @@ export const Invocation: MessageFns<Invocation> = {
     }
     if (message.callerId !== undefined) {
       writer.uint32(66).string(message.callerId);
+    }
+    if (message.wasDegraded !== undefined) {
+      writer.uint32(72).bool(message.wasDegraded);
     }
     return writer;
   },
@@ -143,6 +189,384 @@ export const Invocation: MessageFns<Invocation> = {
             message.callerId = reader.string();
             continue;
           }
+          case 9: {
+            if (tag !== 72) {
+              break;
+            }
+
+            message.wasDegraded = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseReportRequest(): ReportRequest {
+  return { agentId: "", body: Buffer.alloc(0), callerId: undefined };
+}
+
+export const ReportRequest: MessageFns<ReportRequest> = {
+  encode(message: ReportRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.agentId !== "") {
+      writer.uint32(10).string(message.agentId);
+    }
+    if (message.body.length !== 0) {
+      writer.uint32(18).bytes(message.body);
+    }
+    if (message.callerId !== undefined) {
+      writer.uint32(26).string(message.callerId);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ReportRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseReportRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.agentId = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.body = Buffer.from(reader.bytes());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.callerId = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseListInvocationsRequest(): ListInvocationsRequest {
+  return { agentId: "", limit: 0, cursor: undefined };
+}
+
+export const ListInvocationsRequest: MessageFns<ListInvocationsRequest> = {
+  encode(message: ListInvocationsRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.agentId !== "") {
+      writer.uint32(10).string(message.agentId);
+    }
+    if (message.limit !== 0) {
+      writer.uint32(16).uint32(message.limit);
+    }
+    if (message.cursor !== undefined) {
+      writer.uint32(26).string(message.cursor);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ListInvocationsRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseListInvocationsRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.agentId = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.limit = reader.uint32();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.cursor = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseAdmission(): Admission {
+  return { target: undefined, proxyOffJson: undefined };
+}
+
+export const Admission: MessageFns<Admission> = {
+  encode(message: Admission, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.target !== undefined) {
+      Target.encode(message.target, writer.uint32(10).fork()).join();
+    }
+    if (message.proxyOffJson !== undefined) {
+      writer.uint32(18).string(message.proxyOffJson);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Admission {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseAdmission();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.target = Target.decode(reader, reader.uint32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.proxyOffJson = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseTarget(): Target {
+  return {
+    agentId: "",
+    url: "",
+    grants: [],
+    timeoutMs: 0,
+    credentialHeader: undefined,
+    credentialPrefix: "",
+    isDegraded: false,
+  };
+}
+
+export const Target: MessageFns<Target> = {
+  encode(message: Target, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.agentId !== "") {
+      writer.uint32(10).string(message.agentId);
+    }
+    if (message.url !== "") {
+      writer.uint32(18).string(message.url);
+    }
+    for (const v of message.grants) {
+      writer.uint32(26).string(v!);
+    }
+    if (message.timeoutMs !== 0) {
+      writer.uint32(32).uint32(message.timeoutMs);
+    }
+    if (message.credentialHeader !== undefined) {
+      writer.uint32(42).string(message.credentialHeader);
+    }
+    if (message.credentialPrefix !== "") {
+      writer.uint32(50).string(message.credentialPrefix);
+    }
+    if (message.isDegraded !== false) {
+      writer.uint32(56).bool(message.isDegraded);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Target {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseTarget();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.agentId = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.url = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.grants.push(reader.string());
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.timeoutMs = reader.uint32();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.credentialHeader = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.credentialPrefix = reader.string();
+            continue;
+          }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.isDegraded = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseTimeseriesRequest(): TimeseriesRequest {
+  return { hours: 0, agentId: undefined };
+}
+
+export const TimeseriesRequest: MessageFns<TimeseriesRequest> = {
+  encode(message: TimeseriesRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.hours !== 0) {
+      writer.uint32(8).uint32(message.hours);
+    }
+    if (message.agentId !== undefined) {
+      writer.uint32(18).string(message.agentId);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): TimeseriesRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseTimeseriesRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.hours = reader.uint32();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.agentId = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -168,6 +592,56 @@ export const InvocationServiceDefinition = {
       requestType: Invocation as typeof Invocation,
       requestStream: false,
       responseType: Empty as typeof Empty,
+      responseStream: false,
+      options: {},
+    },
+    reportInvocation: {
+      name: "ReportInvocation",
+      requestType: ReportRequest as typeof ReportRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    listInvocations: {
+      name: "ListInvocations",
+      requestType: ListInvocationsRequest as typeof ListInvocationsRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    /** Decides whether the caller may use an agent's proxy, and where the call goes. */
+    admitCall: {
+      name: "AdmitCall",
+      requestType: Ref as typeof Ref,
+      requestStream: false,
+      responseType: Admission as typeof Admission,
+      responseStream: false,
+      options: {},
+    },
+    getMetrics: {
+      name: "GetMetrics",
+      requestType: Empty as typeof Empty,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    /** Without `health`, which is the health checker's. */
+    getAgentMetrics: {
+      name: "GetAgentMetrics",
+      requestType: Ref as typeof Ref,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    getTimeseries: {
+      name: "GetTimeseries",
+      requestType: TimeseriesRequest as typeof TimeseriesRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
       responseStream: false,
       options: {},
     },
