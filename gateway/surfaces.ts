@@ -49,6 +49,14 @@ export const registry: Surface = {
   }),
 };
 
+/** Editors send headers of their own, so a preflight is allowed whichever it names. */
+export const mcpRegistry: Surface = {
+  ...registry,
+  name: 'MCP Registry',
+  prefixes: ['/v0.1'],
+  cors: (settings) => ({ ...registry.cors(settings), allowedHeaders: undefined }),
+};
+
 /** Words errors on a bare path that no route owns, where either kind of client may be asking. */
 const either: Surface = {
   ...registry,

@@ -1,18 +1,22 @@
 import { TableFeed } from '#lib/runtime/feed/table-feed';
 import { Outbound } from '#lib/runtime/outbound/client';
-import { Refusal } from '#lib/runtime/refusal';
-import { mapMethods } from '#lib/runtime/rpc/contract';
 import type { Service } from '#lib/runtime/service';
-import { RegistryServiceDefinition } from '#proto/registry/v1/registry';
 import { installBootstrapToken, tokenResolver } from './access/resolve.js';
-import { reportHealth } from './agents/health.js';
+import { sessionMethods } from './access/sessions.js';
+import { tokenMethods } from './access/tokens.js';
+import { userMethods } from './access/users.js';
+import { installConnect } from './agents/builtin.js';
+import { agentMethods } from './agents/index.js';
 import { agentKind } from './agents/record.js';
 import { listAudit, recordAudit } from './audit.js';
 import type { Context } from './context.js';
 import { invocationMigrations, startInvocations } from './invocations/index.js';
-import { mcpKind } from './mcp/record.js';
+import { mcpMethods } from './mcp/index.js';
+import { mcpKind } from './mcp/kind.js';
 import { migrations } from './migrations.js';
+import { withRateLimits } from './rate-limits.js';
 import { Collection } from './store/collection.js';
+import { startUpkeep } from './upkeep.js';
 
 const registry: Service<'registry'> = {
   migrations: [...migrations, ...invocationMigrations],
@@ -26,19 +30,25 @@ const registry: Service<'registry'> = {
       mcpServers: new Collection(mcpKind, runtime.db),
     };
     await installBootstrapToken(context);
+    await installConnect(context);
+    startUpkeep(context);
     const resolve = tokenResolver(context);
 
-    return {
-      ...mapMethods(RegistryServiceDefinition, ({ name }) => async () => {
-        throw new Refusal(501, `the registry does not serve ${name} yet`);
-      }),
-      ...startInvocations(context),
-      readFeed: (request) => context.feed.read(request),
-      resolveToken: async ({ token }) => ({ principal: await resolve(token) }),
-      listAudit: (request, call) => listAudit(context, request, call),
-      reportHealth: ({ changes }) => reportHealth(context, changes).then(() => ({})),
-      recordAudit: ({ records }) => recordAudit(context, records).then(() => ({})),
-    };
+    const methods = withRateLimits(
+      {
+        ...agentMethods(context),
+        ...mcpMethods(context),
+        ...sessionMethods(context),
+        ...tokenMethods(context),
+        ...userMethods(context),
+        readFeed: (request) => context.feed.read(request),
+        resolveToken: async ({ token }) => ({ principal: await resolve(token) }),
+        listAudit: (request, call) => listAudit(context, request, call),
+        recordAudit: ({ records }) => recordAudit(context, records).then(() => ({})),
+      },
+      runtime.settings,
+    );
+    return { ...methods, ...startInvocations(context) };
   },
 };
 

@@ -61,6 +61,7 @@ const directory = `
     provider_sub text NOT NULL,
     email text NOT NULL,
     email_verified boolean NOT NULL,
+    was_verified boolean NOT NULL DEFAULT false,
     name text,
     role text NOT NULL,
     created_at text NOT NULL,
@@ -68,7 +69,7 @@ const directory = `
     disabled_at text,
     UNIQUE (issuer, provider_sub)
   );
-  CREATE UNIQUE INDEX ON registry.users (issuer, lower(email)) WHERE email_verified;
+  CREATE INDEX ON registry.users (issuer, lower(email));
   INSERT INTO registry.users (id, provider, issuer, provider_sub, email, email_verified, name, role, created_at)
     VALUES ('${SYSTEM_USER_ID}', 'system', 'system', 'system', 'system@agennect.local', false, 'System', 'admin',
       to_char(now(), 'YYYY-MM-DD HH24:MI:SS'));

@@ -1,12 +1,11 @@
 import { hash, randomUUID } from 'node:crypto';
+import { BOOTSTRAP_NAME } from '#lib/api/registry-access';
 import { storedTime } from '#lib/api/registry-feed';
 import { merged } from '#lib/runtime/merge';
 import type { Principal } from '#lib/runtime/principal';
 import { required, type Settings } from '#lib/runtime/settings';
 import { now } from '../audit.js';
 import type { Context } from '../context.js';
-
-export const BOOTSTRAP_NAME = 'env-bootstrap';
 
 /** `last_used_at` is this coarse, so that using a token seldom costs a write. */
 const LAST_USED_STEP_MS = 60_000;

@@ -1,11 +1,6 @@
-import {
-  type AgentSnapshot,
-  type AgentStatus,
-  type Health,
-  type Lifecycle,
-  storedTime,
-} from '#lib/api/registry-feed';
-import type { Entry, Kind } from '../store/collection.js';
+import type { AgentSnapshot, AgentStatus, Health, Lifecycle } from '#lib/api/registry-feed';
+import type { Security } from '../cards/security.js';
+import { createdAt, type Entry, type Kind } from '../store/collection.js';
 
 export interface AgentInterface {
   url: string;
@@ -25,7 +20,9 @@ export type Skill = AgentSnapshot['skills'][number] & {
 export interface ImportedCard {
   interfaces: AgentInterface[];
   skills: Skill[];
-  /** The members that our card repeats as they are, such as `capabilities` and `securitySchemes`. */
+  capabilities: { streaming?: boolean; pushNotifications?: boolean; extendedAgentCard?: boolean };
+  security: Security;
+  /** The members that our card repeats as they are, such as `iconUrl` and `defaultInputModes`. */
   members: Record<string, unknown>;
   providerUrl: string | undefined;
   /** Whether a signature covered the endpoint when the card was read. */
@@ -65,8 +62,6 @@ export function statusOf({ lifecycle, health }: AgentRecord): AgentStatus {
   if (lifecycle !== 'active' || health === 'down') return 'inactive';
   return health === 'degraded' ? 'degraded' : 'active';
 }
-
-export const createdAt = ({ created_us }: Entry): string => storedTime(created_us / 1000);
 
 /** The fields that are the same in the feed and in a reply. */
 export function describeAgent(agent: AgentRecord) {

@@ -1,19 +1,12 @@
 import type { McpSnapshot } from '#lib/api/registry-feed';
-import { createdAt } from '../agents/record.js';
-import type { Entry, Kind } from '../store/collection.js';
+import type { McpServer } from '#lib/api/registry-mcp';
+import { createdAt, type Entry } from '../store/collection.js';
+import type { UrlView } from '../store/show.js';
 
 export interface McpRecord extends Entry, Omit<McpSnapshot, 'tools' | 'created_at'> {
   tools: unknown[];
   /** The latest version of an imported server. One that was typed in has none. */
   version: string | null;
-}
-
-const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
-
-/** A tool may be any JSON. Usually it is a name, or an object with a name and a description. */
-function describeTool(tool: unknown): McpSnapshot['tools'][number] {
-  const { name = tool, description } = Object(tool);
-  return { name: textOf(name), description: textOf(description) };
 }
 
 export function describeServer(server: McpRecord) {
@@ -31,25 +24,8 @@ export function describeServer(server: McpRecord) {
   };
 }
 
-export const mcpKind: Kind<McpRecord> = {
-  type: 'mcp',
-  noun: 'MCP server',
-  table: 'registry.mcp_servers',
-  columns: { registry_name: ({ registry_name }) => registry_name },
-
-  filtersOf: ({ status, transport, category, owner_user_id }) =>
-    Object.entries({
-      state: 'listed',
-      status,
-      transport,
-      owner: owner_user_id,
-      ...(category && { category }),
-    }),
-
-  snapshotOf: (server): McpSnapshot => ({
-    ...describeServer(server),
-    config_url: server.config_url,
-    package_url: server.package_url,
-    tools: server.tools.map(describeTool).filter(({ name, description }) => name || description),
-  }),
-};
+export function viewOf(server: McpRecord, show: UrlView): McpServer {
+  const { version, tools, owner_user_id } = server;
+  const urls = { config_url: show(server.config_url), package_url: show(server.package_url) };
+  return { ...describeServer(server), ...urls, version, tools, owner_user_id };
+}

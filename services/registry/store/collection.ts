@@ -1,14 +1,15 @@
 import { LRUCache } from 'lru-cache';
+import { storedTime } from '#lib/api/registry-feed';
 import { countFitting, MAX_MESSAGE_BYTES } from '#lib/runtime/bounds';
 import type { Database, Transaction } from '#lib/runtime/database/database';
-import { Params } from '#lib/runtime/database/params';
 import { merged } from '#lib/runtime/merge';
 import type { Owned } from '#lib/runtime/principal';
 import { Refusal } from '#lib/runtime/refusal';
 import { countLabels, labelOf } from './labels.js';
+import { type Selection, selectPage, VERSION, type Version } from './select-page.js';
 
 /** Of stored JSON. A record and the replies made from it take several times that. */
-const CACHE_BYTES = 16 * 1024 * 1024;
+const CACHE_BYTES = 10 * 1024 * 1024;
 const MAX_MERGED_READS = 256;
 
 export interface Entry extends Owned {
@@ -19,8 +20,7 @@ export interface Entry extends Owned {
   created_us: number;
 }
 
-/** A list's filters. One that is undefined does not apply. */
-export type Filters = Record<string, string | undefined>;
+export const createdAt = ({ created_us }: Entry): string => storedTime(created_us / 1000);
 
 /** What differs between the agents and the MCP servers. */
 export interface Kind<Stored extends Entry> {
@@ -33,15 +33,9 @@ export interface Kind<Stored extends Entry> {
   /** Each filter and value that finds the record. */
   filtersOf(record: Stored): [string, string][];
   snapshotOf(record: Stored): object;
+  /** Keeps other tables in step with records that are being written. It sends its queries before it waits. */
+  alsoWrite?(tx: Transaction, records: Stored[]): Promise<unknown>;
 }
-
-interface Version {
-  id: string;
-  revision: number;
-  bytes: number;
-}
-
-const VERSION = 'id, revision, octet_length(json) AS bytes';
 
 /** Reads records. Each read asks the database for the current revision, and parses only what has changed. */
 export class Collection<Stored extends Entry> {
@@ -86,40 +80,15 @@ export class Collection<Stored extends Entry> {
     );
   }
 
-  /** The newest records that match every filter, stopping short at MAX_MESSAGE_BYTES. It needs one filter or more. */
-  async list(filters: Filters, offset: number, limit: number): Promise<{ records: Stored[]; total: number }> {
-    const given = Object.entries(filters).filter(
-      (filter): filter is [string, string] => filter[1] !== undefined,
-    );
-    const counts = await this.count(...given);
-    const [rarest, ...others] = given
-      .map((filter, index) => ({ label: labelOf(this.kind.type, filter), count: counts[index] ?? 0 }))
-      .sort((a, b) => a.count - b.count);
-    if (!rarest?.count) return { records: [], total: 0 };
-
-    const params = new Params();
-    const alsoHas = ({ label }: { label: string }) => `AND (SELECT true FROM registry.labels other
-      WHERE (label, created_us, id) = (${params.add(label, 'text')}, found.created_us, found.id))`;
-    const matches = `FROM registry.labels found WHERE label = ${params.add(rarest.label, 'text')} ${others.map(alsoHas).join(' ')}`;
-    const [[counted = rarest], versions] = await Promise.all([
-      others.length > 0
-        ? this.#db.query<{ count: number }>(`SELECT count(*) ${matches}`, [...params.values])
-        : [],
-      this.#db.query<Version>(
-        `SELECT record.* FROM (
-           SELECT id, created_us ${matches} ORDER BY created_us DESC, id DESC
-           OFFSET ${params.add(offset, 'bigint')} LIMIT ${params.add(limit, 'int')}
-         ) page, LATERAL (SELECT ${VERSION} FROM ${this.kind.table} WHERE id = page.id LIMIT 1) record
-         ORDER BY created_us DESC, page.id DESC`,
-        params.values,
-      ),
-    ]);
+  /** The newest records that match every filter, stopping short at MAX_MESSAGE_BYTES. */
+  async list(selection: Selection): Promise<{ records: Stored[]; total: number }> {
+    const { versions, total } = await selectPage(this.#db, this.kind, selection);
     const fitting = versions.slice(
       0,
       countFitting(versions, ({ bytes }) => bytes, MAX_MESSAGE_BYTES),
     );
     const loaded = await this.#load(fitting);
-    return { records: fitting.flatMap(({ id }) => loaded.get(id) ?? []), total: counted.count };
+    return { records: fitting.flatMap(({ id }) => loaded.get(id) ?? []), total };
   }
 
   async #findAll(ids: string[]): Promise<(Stored | undefined)[]> {

@@ -11,6 +11,8 @@ export interface Change<Stored> {
   before?: Stored | undefined;
   after: Stored;
   event?: AuditEvent | undefined;
+  /** The trace that caused it, when that is not the active one. */
+  traceparent?: string | undefined;
 }
 
 /**
@@ -46,6 +48,10 @@ export async function save<Stored extends Entry>(
       changes.filter(({ before }) => before),
       true,
     ),
+    kind.alsoWrite?.(
+      tx,
+      changes.map(({ after }) => after),
+    ),
     relabel(
       tx,
       changes.flatMap(({ before }) => labelsOf(before)),
@@ -55,7 +61,11 @@ export async function save<Stored extends Entry>(
       context,
       tx,
       changes.flatMap(({ event }) => event ?? []),
-      changes.map(({ after }) => ({ type: kind.type, data: kind.snapshotOf(after) })),
+      changes.map(({ after, traceparent }) => ({
+        type: kind.type,
+        data: kind.snapshotOf(after),
+        traceparent,
+      })),
     ),
   ]);
 }

@@ -17,6 +17,12 @@ export interface ChangeRequest {
   body: Buffer;
 }
 
+export interface GetCardRequest {
+  id: string;
+  /** The client's A2A-Version, which decides the shape of the security schemes. */
+  version?: string | undefined;
+}
+
 export interface Refs {
   ids: string[];
 }
@@ -234,6 +240,63 @@ export const ChangeRequest: MessageFns<ChangeRequest> = {
             }
 
             message.body = Buffer.from(reader.bytes());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseGetCardRequest(): GetCardRequest {
+  return { id: "", version: undefined };
+}
+
+export const GetCardRequest: MessageFns<GetCardRequest> = {
+  encode(message: GetCardRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.id !== "") {
+      writer.uint32(10).string(message.id);
+    }
+    if (message.version !== undefined) {
+      writer.uint32(18).string(message.version);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): GetCardRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseGetCardRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.id = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.version = reader.string();
             continue;
           }
         }
@@ -1424,7 +1487,7 @@ export const RegistryServiceDefinition = {
     },
     getCard: {
       name: "GetCard",
-      requestType: Ref as typeof Ref,
+      requestType: GetCardRequest as typeof GetCardRequest,
       requestStream: false,
       responseType: Document as typeof Document,
       responseStream: false,

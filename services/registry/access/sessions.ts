@@ -1,0 +1,99 @@
+import { randomUUID } from 'node:crypto';
+import { Login, type Session, type User } from '#lib/api/registry-access';
+import { storedTime } from '#lib/api/registry-feed';
+import { only, type Transaction } from '#lib/runtime/database/database';
+import { document } from '#lib/runtime/document';
+import { authorise } from '#lib/runtime/principal';
+import { Refusal } from '#lib/runtime/refusal';
+import type { Settings } from '#lib/runtime/settings';
+import { audit, eventOf, now } from '../audit.js';
+import { type Context, type Methods, OK } from '../context.js';
+import { readFields } from '../input.js';
+import { authConfig, type Claims, idTokenVerifier } from './identity-provider.js';
+import { admits } from './resolve.js';
+import { issueToken, revoke } from './tokens.js';
+import { USER_COLUMNS } from './users.js';
+
+const HOUR_MS = 3_600_000;
+
+/** Finds or makes the user of these claims. A listed address makes an admin the first time that it is verified. */
+async function signIn(tx: Transaction, settings: Settings, claims: Claims): Promise<User> {
+  const { iss, sub, email, email_verified, name } = claims;
+  const { disabled_at, ...user } = only(
+    await tx.query<User & { disabled_at: string | null }>(
+      `INSERT INTO registry.users AS known
+         (id, provider, issuer, provider_sub, email, email_verified, was_verified, name, role, created_at, last_login_at)
+       VALUES ($1, $2, $3, $4, $5, $6, $6, $7, $8, $9, $9)
+       ON CONFLICT (issuer, provider_sub) DO UPDATE SET email = $5, email_verified = $6, name = $7, last_login_at = $9,
+         was_verified = known.was_verified OR $6,
+         role = CASE WHEN NOT known.was_verified AND $8 = 'admin' THEN $8 ELSE known.role END
+       RETURNING ${USER_COLUMNS}, disabled_at`,
+      [
+        ...[randomUUID(), settings.AUTH_PROVIDER, iss, sub, email, email_verified, name],
+        email_verified && settings.ADMIN_EMAILS.includes(email.toLowerCase()) ? 'admin' : 'user',
+        now(),
+      ],
+    ),
+  );
+  if (disabled_at) throw new Refusal(403, 'this account is disabled');
+  // An address that was only claimed does not keep out the one who proves it.
+  const rivals = await tx.query(
+    'SELECT FROM registry.users WHERE issuer = $1 AND lower(email) = lower($2) AND id <> $3 AND (email_verified OR NOT $4) LIMIT 1',
+    [iss, email, user.id, email_verified],
+  );
+  if (rivals.length > 0) throw new Refusal(409, 'another account already has this e-mail address');
+  return user;
+}
+
+export function sessionMethods(context: Context) {
+  const { db, settings } = context;
+  const config = document(authConfig(settings));
+  const verify = idTokenVerifier(settings);
+
+  return {
+    getAuthConfig: async () => config,
+
+    async logIn({ body }, call) {
+      const claims = await verify(readFields(Login, body).id_token);
+      if (!admits(settings, claims.email, claims.email_verified)) {
+        throw new Refusal(403, 'this hall admits only verified addresses that its ALLOWED_EMAILS lists');
+      }
+      return db.transaction(async (tx) => {
+        const user = await signIn(tx, settings, claims);
+        const scope = user.role === 'admin' ? 'admin' : 'write';
+        const [name, expiresAt] = [
+          `session: ${user.email}`,
+          storedTime(Date.now() + settings.SESSION_HOURS * HOUR_MS),
+        ];
+        const { id, token } = await issueToken(tx, { name, scope, userId: user.id, expiresAt });
+        const principal = { tokenId: id, tokenName: name, scope, email: user.email };
+        const event = eventOf({ ...call, principal }, 'user.login', user.id, null, {
+          provider: user.provider,
+          scope,
+        });
+        await audit(context, tx, [event]);
+        const note = 'Send this token as Authorization: Bearer <token>. It cannot be shown again.';
+        return document<Session>({ token, token_id: id, user, scope, expires_at: expiresAt, note });
+      });
+    },
+
+    // Only a login ends this way, so a script that logs out cannot lock the operator out.
+    async logOut(_request, call) {
+      const { tokenId, userId } = call.principal ?? {};
+      if (!tokenId || !userId) return OK;
+      return db.transaction(async (tx) => {
+        if ((await revoke(tx, 'id', tokenId)).length > 0)
+          await audit(context, tx, [eventOf(call, 'user.logout', tokenId, null, null)]);
+        return OK;
+      });
+    },
+
+    async getIdentity(_request, call) {
+      const { tokenId: id, tokenName: name, scope, userId } = authorise(call, 'read');
+      const [user = null] = userId
+        ? await db.query<User>(`SELECT ${USER_COLUMNS} FROM registry.users WHERE id = $1`, [userId])
+        : [];
+      return document({ token: { id, name, scope }, user, auth_provider: settings.AUTH_PROVIDER });
+    },
+  } satisfies Methods;
+}
