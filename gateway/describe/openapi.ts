@@ -2,18 +2,46 @@ import { z } from 'zod';
 import { VERSION } from '#lib/runtime/version';
 import { pathsOf, type Route } from '../route.js';
 
-type Schema = z.core.JSONSchema.BaseSchema;
+export type Schema = z.core.JSONSchema.BaseSchema;
+
+/** By media type. */
+export type Content = Record<string, { schema?: Schema }>;
+
+interface Parameter {
+  name: string;
+  in: 'path' | 'query';
+  description: string | undefined;
+  required: boolean;
+  schema: Schema;
+}
+
+export interface Operation {
+  tags: string[];
+  summary: string;
+  security: { token?: string[] }[] | undefined;
+  parameters: Parameter[];
+  requestBody: { required: boolean; content: Content } | undefined;
+  responses: Record<string, { description: string; content: Content }>;
+}
+
+export interface OpenApi {
+  openapi: string;
+  info: { title: string; version: string; description: string };
+  servers: { url: string }[];
+  paths: Record<string, Record<string, Operation>>;
+  components: { schemas: Record<string, Schema>; securitySchemes: object };
+}
 
 export const openApiPath = (path: string): string => path.replace(/:(\w+)/g, '{$1}');
 
-function securityOf({ auth }: Route): object[] | undefined {
+function securityOf({ auth }: Route): Operation['security'] {
   if (auth === undefined || auth === 'never') return undefined;
   return auth === 'optional' ? [{}, { token: [] }] : [{ token: [auth] }];
 }
 
 /** The OpenAPI 3.1 document of these routes. Each is listed once, under its first prefix. */
-export function openApiDocument(routes: Route[], serverUrl: string): object {
-  const schemas: Record<string, unknown> = {};
+export function openApiDocument(routes: Route[], serverUrl: string): OpenApi {
+  const schemas: Record<string, Schema> = {};
 
   // Schemas that have an `id` come out under $defs, and move to the document's components.
   function convert(schema: z.ZodType): Schema {
@@ -25,7 +53,7 @@ export function openApiDocument(routes: Route[], serverUrl: string): object {
     return rest;
   }
 
-  function parameters(schema: z.ZodType | undefined, place: 'path' | 'query'): object[] {
+  function parameters(schema: z.ZodType | undefined, place: Parameter['in']): Parameter[] {
     const { properties = {}, required = [] } = schema ? convert(schema) : {};
     return Object.entries(properties as Record<string, Schema>).map(([name, { description, ...value }]) => ({
       name,
@@ -40,7 +68,7 @@ export function openApiDocument(routes: Route[], serverUrl: string): object {
   const content = (types: Record<string, z.ZodType>) =>
     Object.fromEntries(Object.entries(types).map(([type, schema]) => [type, { schema: convert(schema) }]));
 
-  function operation(route: Route): object {
+  function operation(route: Route): Operation {
     const { surface, summary, params, query, body, status = 200, response } = route;
     const success =
       typeof response === 'string' ? { [response]: {} } : content({ 'application/json': response });
@@ -57,7 +85,7 @@ export function openApiDocument(routes: Route[], serverUrl: string): object {
     };
   }
 
-  const paths: Record<string, Record<string, object>> = {};
+  const paths: OpenApi['paths'] = {};
   for (const route of routes) {
     const path = openApiPath(pathsOf(route)[0] ?? '');
     paths[path] = { [route.method]: operation(route), ...paths[path] };

@@ -8,6 +8,7 @@ import { VERSION } from '../version.js';
 import { objectionTo, type Policy } from './addresses.js';
 
 const DEFAULT_TIMEOUT_MS = 10_000;
+const MAX_MESSAGE_CHARS = 400;
 const DEFAULT_MAX_BYTES = 1024 * 1024;
 // A socket is dropped when idle for just under the 5 s that many servers keep one.
 const POOL = { keepAlive: true, timeout: 4000, maxFreeSockets: 64 };
@@ -20,7 +21,8 @@ export class OutboundError extends Refusal {
     readonly kind: keyof typeof STATUSES,
     message: string,
   ) {
-    super(STATUSES[kind], message);
+    // It can quote the peer, and callers store it.
+    super(STATUSES[kind], message.slice(0, MAX_MESSAGE_CHARS).replaceAll('\0', '').toWellFormed());
   }
 }
 
@@ -116,6 +118,11 @@ async function readReply(
   response: http.IncomingMessage,
   { maxBytes = DEFAULT_MAX_BYTES, truncate }: OutboundRequest,
 ): Promise<OutboundReply> {
+  const { statusCode: status = 0, headers } = response;
+  if (truncate && maxBytes === 0) {
+    response.destroy();
+    return { status, headers, body: Buffer.alloc(0) };
+  }
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of response) {
@@ -125,7 +132,6 @@ async function readReply(
   }
   if (bytes > maxBytes && !truncate)
     throw new OutboundError('too-large', `the reply exceeds ${maxBytes} bytes`);
-  const { statusCode: status = 0, headers } = response;
   return { status, headers, body: Buffer.concat(chunks, Math.min(bytes, maxBytes)) };
 }
 

@@ -30,6 +30,7 @@ export const defaults = () =>
     grants: [],
     lifecycle: 'active',
     health: 'unknown',
+    is_reported_down: false,
     is_builtin: false,
     agent_key: null,
     source_url: null,

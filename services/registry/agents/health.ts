@@ -30,9 +30,10 @@ function changeOf(before: AgentRecord, report: HealthChange | undefined): Change
   if (!report || isOutdated || before.lifecycle !== 'active' || report.health === before.health)
     return undefined;
 
-  const after = { ...before, health: Health.parse(report.health) };
-  const isDown = after.health === 'down';
-  if (!isDown && (before.health !== 'down' || after.health === 'unknown')) return { before, after };
+  const health = Health.parse(report.health);
+  const isDown = health === 'unknown' ? before.is_reported_down : health === 'down';
+  const after = { ...before, health, is_reported_down: isDown };
+  if (isDown === before.is_reported_down) return { before, after };
   const stateOf = (agent: AgentRecord) => ({
     name: agent.name,
     status: statusOf(agent),

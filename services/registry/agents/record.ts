@@ -51,6 +51,8 @@ export interface AgentRecord extends Entry {
   grants: string[];
   lifecycle: Lifecycle;
   health: Health;
+  /** An agent.down has had no agent.up yet. It outlasts a reset of `health`. */
+  is_reported_down: boolean;
   is_builtin: boolean;
   agent_key: string | null;
   source_url: string | null;
