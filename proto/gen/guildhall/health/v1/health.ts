@@ -3,11 +3,23 @@
 
 /* eslint-disable */
 import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
-import { Ref } from "../../common/v1/common.js";
+import { Document, Ref } from "../../common/v1/common.js";
 
-/** The `health` member of /metrics/agents/:id. Each field is absent until there is a check. */
+export interface GetHealthRequest {
+  id: string;
+  limit: number;
+  cursor?: string | undefined;
+}
+
+export interface ListHealthRequest {
+  state?: string | undefined;
+  limit: number;
+  cursor?: string | undefined;
+}
+
+/** The `health` member of /metrics/agents/:id. Each field is absent without a check in the last 24 hours. */
 export interface HealthSummary {
-  /** The share of checks in the last 24 hours that were `up`, to two decimals. */
+  /** The share of checks that were `up`, to two decimals. */
   uptimePct?:
     | number
     | undefined;
@@ -19,6 +31,142 @@ export interface HealthSummary {
   /** UTC, as YYYY-MM-DD HH:MM:SS. */
   lastCheckedAt?: string | undefined;
 }
+
+function createBaseGetHealthRequest(): GetHealthRequest {
+  return { id: "", limit: 0, cursor: undefined };
+}
+
+export const GetHealthRequest: MessageFns<GetHealthRequest> = {
+  encode(message: GetHealthRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.id !== "") {
+      writer.uint32(10).string(message.id);
+    }
+    if (message.limit !== 0) {
+      writer.uint32(16).uint32(message.limit);
+    }
+    if (message.cursor !== undefined) {
+      writer.uint32(26).string(message.cursor);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): GetHealthRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseGetHealthRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.id = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.limit = reader.uint32();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.cursor = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseListHealthRequest(): ListHealthRequest {
+  return { state: undefined, limit: 0, cursor: undefined };
+}
+
+export const ListHealthRequest: MessageFns<ListHealthRequest> = {
+  encode(message: ListHealthRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.state !== undefined) {
+      writer.uint32(10).string(message.state);
+    }
+    if (message.limit !== 0) {
+      writer.uint32(16).uint32(message.limit);
+    }
+    if (message.cursor !== undefined) {
+      writer.uint32(26).string(message.cursor);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ListHealthRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseListHealthRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.state = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.limit = reader.uint32();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.cursor = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
 
 function createBaseHealthSummary(): HealthSummary {
   return { uptimePct: undefined, lastStatus: undefined, lastLatencyMs: undefined, lastCheckedAt: undefined };
@@ -105,6 +253,22 @@ export const HealthServiceDefinition = {
   name: "HealthService",
   fullName: "guildhall.health.v1.HealthService",
   methods: {
+    getHealth: {
+      name: "GetHealth",
+      requestType: GetHealthRequest as typeof GetHealthRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    listHealth: {
+      name: "ListHealth",
+      requestType: ListHealthRequest as typeof ListHealthRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
     /** Refuses nothing: an id that was never probed has an empty summary. */
     getSummary: {
       name: "GetSummary",
