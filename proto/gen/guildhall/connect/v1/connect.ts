@@ -2,10 +2,334 @@
 // source: guildhall/connect/v1/connect.proto
 
 /* eslint-disable */
+import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
+import { Document } from "../../common/v1/common.js";
 
+/** In each request, `agent` is connect or greeter. */
+export interface MessageRequest {
+  agent: string;
+  body: Buffer;
+  /** The X-Caller-ID header, for the invocation log. */
+  callerId?: string | undefined;
+}
+
+export interface TaskRequest {
+  agent: string;
+  id: string;
+}
+
+export interface ListTasksRequest {
+  agent: string;
+  contextId?: string | undefined;
+  state?:
+    | string
+    | undefined;
+  /** Unix milliseconds. */
+  changedSince?: number | undefined;
+  limit: number;
+  cursor?: string | undefined;
+}
+
+function createBaseMessageRequest(): MessageRequest {
+  return { agent: "", body: Buffer.alloc(0), callerId: undefined };
+}
+
+export const MessageRequest: MessageFns<MessageRequest> = {
+  encode(message: MessageRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.agent !== "") {
+      writer.uint32(10).string(message.agent);
+    }
+    if (message.body.length !== 0) {
+      writer.uint32(18).bytes(message.body);
+    }
+    if (message.callerId !== undefined) {
+      writer.uint32(26).string(message.callerId);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): MessageRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseMessageRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.agent = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.body = Buffer.from(reader.bytes());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.callerId = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseTaskRequest(): TaskRequest {
+  return { agent: "", id: "" };
+}
+
+export const TaskRequest: MessageFns<TaskRequest> = {
+  encode(message: TaskRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.agent !== "") {
+      writer.uint32(10).string(message.agent);
+    }
+    if (message.id !== "") {
+      writer.uint32(18).string(message.id);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): TaskRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseTaskRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.agent = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.id = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseListTasksRequest(): ListTasksRequest {
+  return { agent: "", contextId: undefined, state: undefined, changedSince: undefined, limit: 0, cursor: undefined };
+}
+
+export const ListTasksRequest: MessageFns<ListTasksRequest> = {
+  encode(message: ListTasksRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.agent !== "") {
+      writer.uint32(10).string(message.agent);
+    }
+    if (message.contextId !== undefined) {
+      writer.uint32(18).string(message.contextId);
+    }
+    if (message.state !== undefined) {
+      writer.uint32(26).string(message.state);
+    }
+    if (message.changedSince !== undefined) {
+      writer.uint32(32).uint64(message.changedSince);
+    }
+    if (message.limit !== 0) {
+      writer.uint32(40).uint32(message.limit);
+    }
+    if (message.cursor !== undefined) {
+      writer.uint32(50).string(message.cursor);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ListTasksRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseListTasksRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.agent = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.contextId = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.state = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.changedSince = longToNumber(reader.uint64());
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.limit = reader.uint32();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.cursor = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+/**
+ * The built-in agents and their conversations. Messages and tasks are A2A 1.0 JSON: see lib/api/a2a.ts.
+ * A task that the caller may not see is a 404, and one that has ended refuses messages and cancelling with 409.
+ */
 export type ConnectServiceDefinition = typeof ConnectServiceDefinition;
 export const ConnectServiceDefinition = {
   name: "ConnectService",
   fullName: "guildhall.connect.v1.ConnectService",
-  methods: {},
+  methods: {
+    /** One turn with Connect, in the shapes of lib/api/connect.ts. */
+    takeTurn: {
+      name: "TakeTurn",
+      requestType: MessageRequest as typeof MessageRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    /** The task that a message belongs to, made if need be. The message is not answered. */
+    openTask: {
+      name: "OpenTask",
+      requestType: MessageRequest as typeof MessageRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    sendMessage: {
+      name: "SendMessage",
+      requestType: MessageRequest as typeof MessageRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    getTask: {
+      name: "GetTask",
+      requestType: TaskRequest as typeof TaskRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    cancelTask: {
+      name: "CancelTask",
+      requestType: TaskRequest as typeof TaskRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    listTasks: {
+      name: "ListTasks",
+      requestType: ListTasksRequest as typeof ListTasksRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+  },
 } as const;
+
+function longToNumber(int64: { toString(): string }): number {
+  const num = globalThis.Number(int64.toString());
+  if (num > globalThis.Number.MAX_SAFE_INTEGER) {
+    throw new globalThis.Error("Value is larger than Number.MAX_SAFE_INTEGER");
+  }
+  if (num < globalThis.Number.MIN_SAFE_INTEGER) {
+    throw new globalThis.Error("Value is smaller than Number.MIN_SAFE_INTEGER");
+  }
+  return num;
+}
+
+interface MessageFns<T> {
+  encode(message: T, writer?: BinaryWriter): BinaryWriter;
+  decode(input: BinaryReader | Uint8Array, length?: number): T;
+}
