@@ -2,7 +2,7 @@
 
 import { only, type Queries } from '#lib/runtime/database/database';
 import { Params } from '#lib/runtime/database/params';
-import { COUNTERS, type Counters, HALL, HOUR, MAX_ROWS_READ } from './rollups.js';
+import { AGENT_TICK, COUNTERS, type Counters, HALL, HOUR, MAX_ROWS_READ } from './rollups.js';
 
 /** A subquery, which adds its parameters to the statement's. `value` is only there to carry the type. */
 export type Part<Value> = ((params: Params) => string) & { value?: Value };
@@ -35,12 +35,10 @@ function firstInvocations(
   until: string,
   filter = 'true',
 ): string {
-  const id = scope === HALL ? undefined : params.add(scope, 'text');
-  // Comparing pairs keeps the planner from walking everyone's invocations in search of this agent's.
-  const range = id
-    ? `(agent_id, tick) >= (${id}, ${from}) AND (agent_id, tick) < (${id}, ${until}) ORDER BY agent_id, tick`
-    : `tick >= ${from} AND tick < ${until} ORDER BY tick`;
-  return `SELECT * FROM registry.invocations WHERE ${filter} AND ${range} LIMIT ${MAX_ROWS_READ}`;
+  const [whose, tick] =
+    scope === HALL ? ['true', 'tick'] : [`agent_id = ${params.add(scope, 'text')}`, AGENT_TICK];
+  return `SELECT * FROM registry.invocations WHERE ${whose} AND ${filter} AND ${tick} >= ${from} AND ${tick} < ${until}
+    ORDER BY ${tick} LIMIT ${MAX_ROWS_READ}`;
 }
 
 /** Whole hours from the one that holds `since`, and then, negated, that hour's calls from before `since`. */

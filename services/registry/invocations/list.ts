@@ -5,6 +5,7 @@ import { document, pageOf, readCursor } from '#lib/runtime/document';
 import type { Document } from '#proto/common/v1/common';
 import type { ListInvocationsRequest } from '#proto/registry/v1/invocations';
 import type { InvocationContext } from './context.js';
+import { AGENT_TICK } from './rollups.js';
 
 type Row = Omit<Invocation, 'created_at'> & { tick: number };
 
@@ -12,8 +13,7 @@ const Cursor = z.tuple([z.int()]);
 
 const NEWEST = `
   SELECT tick, id, status, latency_ms, mode, authenticated, payload_size, response_size, error_msg, caller_agent_id
-  FROM registry.invocations WHERE (agent_id, tick) > ($1, 0) AND (agent_id, tick) < ($1, $2)
-  ORDER BY agent_id DESC, tick DESC LIMIT $3`;
+  FROM registry.invocations WHERE agent_id = $1 AND ${AGENT_TICK} < $2 ORDER BY ${AGENT_TICK} DESC LIMIT $3`;
 
 export async function listInvocations(
   { db, agents }: InvocationContext,

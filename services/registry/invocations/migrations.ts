@@ -1,3 +1,5 @@
+import { AGENT_TICK } from './rollups.js';
+
 const COUNTERS = `calls bigint NOT NULL, successes bigint NOT NULL, timeouts bigint NOT NULL,
     reported bigint NOT NULL, unauthenticated bigint NOT NULL, latency_sum bigint NOT NULL`;
 
@@ -25,9 +27,9 @@ const invocations = `
     caller_agent_id text,
     caller_id text
   );
-  CREATE INDEX ON registry.invocations (agent_id, tick);
+  CREATE INDEX ON registry.invocations (agent_id, ${AGENT_TICK});
   CREATE INDEX ON registry.invocations (tick) WHERE status = 'success';
-  CREATE INDEX ON registry.invocations (agent_id, tick) WHERE status = 'success';
+  CREATE INDEX ON registry.invocations (agent_id, ${AGENT_TICK}) WHERE status = 'success';
 
   -- Rollups. A scope is an agent's id, or '' for the whole hall.
   CREATE TABLE registry.invocation_hours (

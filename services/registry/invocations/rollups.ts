@@ -10,6 +10,12 @@ export const HALL = '';
 /** No step of a read touches more invocations than this. Figures over fewer are exact. */
 export const MAX_ROWS_READ = 1000;
 
+/**
+ * The tick as an agent's indexes have it. The primary key cannot serve this expression, so the planner
+ * never walks everyone's invocations in search of one agent's.
+ */
+export const AGENT_TICK = '(tick + 0)';
+
 /** The present tick, in a query on invocation_clock. It never precedes a stored one. */
 export const NOW = `greatest(tick, (extract(epoch FROM clock_timestamp()) * ${SECOND})::bigint)`;
 
