@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { AgentParams, clampedParam } from '#lib/api/invocations';
 import { AgentMetrics, MAX_HOURS, Metrics, Timeseries } from '#lib/api/metrics';
+import { clamped, IdParams } from '#lib/api/registry-fields';
 import { document } from '#lib/runtime/document';
 import { orStale } from '#lib/runtime/feed/stale';
 import type { Runtime } from '#lib/runtime/service';
@@ -21,7 +21,7 @@ export const metricsRoutes = ({ services }: Runtime): Route[] => [
     method: 'get',
     path: '/metrics/agents/:id',
     summary: "An agent's calls and health",
-    params: AgentParams,
+    params: IdParams,
     response: AgentMetrics,
     async handle({ params, call }) {
       const [{ json }, checks] = await Promise.all([
@@ -42,7 +42,7 @@ export const metricsRoutes = ({ services }: Runtime): Route[] => [
     method: 'get',
     path: '/metrics/timeseries',
     summary: 'Calls by the hour, for the hall or for one agent',
-    query: z.object({ hours: clampedParam(24, MAX_HOURS), agent_id: z.string().optional() }),
+    query: z.object({ hours: clamped(24, MAX_HOURS), agent_id: z.string().optional() }),
     response: Timeseries,
     handle: ({ query, call }) =>
       services.registry.getTimeseries({ hours: query.hours, agentId: query.agent_id }, call),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { cursorParam } from '#lib/api/fields';
-import { AgentParams, clampedParam, Invocations, Report, Reported } from '#lib/api/invocations';
+import { Invocations, Report, Reported } from '#lib/api/invocations';
+import { clamped, IdParams } from '#lib/api/registry-fields';
 import type { Runtime } from '#lib/runtime/service';
 import { jsonBody, type Route, route } from '../route.js';
 import { registry } from '../surfaces.js';
@@ -12,7 +13,7 @@ export const reportRoutes = ({ services }: Runtime): Route[] => [
     path: '/agents/:id/report',
     summary: 'Report a call that you made to an agent yourself',
     auth: 'optional',
-    params: AgentParams,
+    params: IdParams,
     body: jsonBody(Report),
     response: Reported,
     handle: ({ params, body, req, call }) =>
@@ -26,8 +27,8 @@ export const reportRoutes = ({ services }: Runtime): Route[] => [
     method: 'get',
     path: '/agents/:id/invocations',
     summary: "An agent's calls, newest first",
-    params: AgentParams,
-    query: z.object({ limit: clampedParam(50, 200), cursor: cursorParam }),
+    params: IdParams,
+    query: z.object({ limit: clamped(50, 200), cursor: cursorParam }),
     response: Invocations,
     handle: ({ params, query, call }) =>
       services.registry.listInvocations({ agentId: params.id, ...query }, call),

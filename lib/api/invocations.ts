@@ -1,13 +1,4 @@
 import { z } from 'zod';
-import { numeric } from './fields.js';
-
-export const AgentParams = z.object({ id: z.string() });
-
-export const clampedParam = (fallback: number, max: number) =>
-  numeric(z.int())
-    .transform((value) => Math.min(Math.max(value, 1), max))
-    .default(fallback)
-    .describe(`From 1 to ${max}; a number outside is taken as the nearest`);
 
 /** An hour. A longer latency is refused, so that one report cannot swamp an average. */
 export const MAX_LATENCY_MS = 3_600_000;
@@ -80,5 +71,17 @@ export const TaskRequest = z
   .describe('Any object. It is given an `id` if it has none');
 
 export const TaskAnswer = z.looseObject({ _agennect: Receipt });
+
+/** The 502 or 504 of a call that was made and failed. */
+export const TaskFailure = z.object({
+  id: z.union([z.string(), z.number()]),
+  status: z.object({ state: z.literal('failed') }),
+  error: z.object({
+    message: z.string(),
+    code: z.int().optional().describe("The agent's HTTP status"),
+    detail: z.unknown().optional().describe("The agent's body"),
+  }),
+  _agennect: Receipt,
+});
 
 export const A2aRequest = z.looseObject({ jsonrpc: z.literal('2.0'), method: z.string() });

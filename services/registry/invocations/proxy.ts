@@ -9,8 +9,8 @@ import type { Empty, Ref } from '#proto/common/v1/common';
 import type { Admission, Invocation } from '#proto/registry/v1/invocations';
 import { reportHealth } from '../agents/health.js';
 import { type AgentRecord, statusOf } from '../agents/record.js';
+import { masked } from '../store/show.js';
 import type { InvocationContext } from './context.js';
-import { maskUrls } from './mask.js';
 
 export async function admitCall(
   { agents, settings }: InvocationContext,
@@ -43,7 +43,7 @@ function proxyOff({ id, endpoint_url, proxy_access }: AgentRecord, hallUrl: stri
     error: 'the proxy is off for this agent: its owner can set proxy_enabled',
     hint: `Call the agent yourself, then POST the outcome to /agents/${id}/report`,
     sdk_docs: `${hallUrl}/llms.txt`,
-    endpoint_url: endpoint_url && proxy_access === 'public' ? maskUrls(endpoint_url) : null,
+    endpoint_url: proxy_access === 'public' ? masked(endpoint_url) : null,
   };
 }
 

@@ -8,9 +8,15 @@ import { Refusal } from '#lib/runtime/refusal';
 import type { Call } from '#lib/runtime/rpc/contract';
 import type { Document } from '#proto/common/v1/common';
 import type { ReportRequest } from '#proto/registry/v1/invocations';
+import { masked } from '../store/show.js';
 import type { InvocationContext } from './context.js';
-import { maskUrls } from './mask.js';
 import { MAX_TEXT_CHARS } from './store.js';
+
+const URL_IN_TEXT = /(https?:\/\/)(?:[^\s/?#]*@)?(\S*)/gi;
+
+/** HTTP clients quote the URL in their errors, with its credentials and query. */
+const maskUrls = (text: string): string =>
+  text.replace(URL_IN_TEXT, (_url, scheme, rest) => scheme + masked(rest));
 
 /** Stores what a caller says of a call that it made itself. */
 export function reporter({ agents, append, settings }: InvocationContext) {
@@ -40,7 +46,7 @@ export function reporter({ agents, append, settings }: InvocationContext) {
       authenticated: call.principal !== undefined,
       latency_ms: Math.round(latency_ms),
       payload_size: request_size,
-      // HTTP clients quote the URL in their errors. The margin lets a long one be masked before it is cut.
+      // The margin lets a long URL be masked before it is cut.
       error_msg: error_msg && maskUrls(error_msg.slice(0, 8 * MAX_TEXT_CHARS)),
       caller_id: callerId,
     });
