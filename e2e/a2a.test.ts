@@ -1,48 +1,16 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { test } from 'node:test';
-import { SendMessageRequest, StreamResponse, Task } from '@a2a-js/sdk';
-import { ClientFactory } from '@a2a-js/sdk/client';
-import { ClientFactory as OldClientFactory } from 'a2a-sdk-v03/client';
+import { StreamResponse } from '@a2a-js/sdk';
 import { unixNow } from '#lib/protocol/event';
 import { Kind } from '#lib/protocol/kinds';
+import { AGENT, a2aCalls, collect, HALL, message, oldMessage } from './support/a2a-calls.js';
 import { Agent, idsOf } from './support/agent.js';
-import { answersFor, CONNECT, rpc, tokenWith } from './support/conversation.js';
+import { CONNECT } from './support/conversation.js';
 import { type Json, onEachHall } from './support/hall.js';
-import { runPython, withoutPython } from './support/python.js';
 
-const HALL = '/api/a2a';
-const AGENT = `${CONNECT}/a2a`;
-
-const oldMessage = (text: string, more = {}): Json => ({
-  message: {
-    kind: 'message',
-    messageId: randomUUID(),
-    role: 'user',
-    parts: [{ kind: 'text', text }],
-    ...more,
-  },
-});
-const message = (text: string, more = {}) => ({
-  message: { messageId: randomUUID(), role: 'ROLE_USER', parts: [{ text }], ...more },
-});
-
-async function collect(events: AsyncIterable<Json>): Promise<Json[]> {
-  const all: Json[] = [];
-  for await (const event of events) all.push(event);
-  return all;
-}
-
-onEachHall('A2A', { replicas: { 'connect-agent': 2 } }, (hall) => {
-  const call = (path, method, params?, headers?) => rpc(hall, path, method, params, headers);
-  const result = async (...args: Parameters<typeof call>) => {
-    const reply = await call(...args);
-    assert.ok(reply.result, JSON.stringify(reply));
-    return reply.result;
-  };
-  const code = async (...args: Parameters<typeof call>) => (await call(...args)).error?.code;
-  const client = (path = '') => new ClientFactory().createFromUrl(`${hall.url}${path}/`);
-  const oldClient = (path = '') => new OldClientFactory().createFromUrl(`${hall.url}${path}/`);
+onEachHall('the greeter and paid tasks over A2A', {}, (hall) => {
+  const { call, result, code, client, oldClient } = a2aCalls(hall);
 
   /** A task with a panel of one, so that its verdict is final at once. */
   async function paidTask(terms = {}) {
@@ -69,11 +37,13 @@ onEachHall('A2A', { replicas: { 'connect-agent': 2 } }, (hall) => {
       stateTransitionHistory: false,
     });
 
-    const { body, headers } = await hall.get(`${CONNECT}/.well-known/agent-card.json`, {
-      'A2A-Version': '1.0',
-    });
+    const { body, headers } = await hall.get('/.well-known/agent-card.json', { 'A2A-Version': '1.0' });
     assert.match(headers.get('vary'), /A2A-Version/);
-    assert.deepEqual(body.securitySchemes, { bearer: { httpAuthSecurityScheme: { scheme: 'Bearer' } } });
+    assert.deepEqual([body.url, body.supportedInterfaces], [undefined, card.supportedInterfaces]);
+    assert.deepEqual(
+      await result(AGENT, 'agent/getCard'),
+      await hall.read(`${CONNECT}/.well-known/agent.json`),
+    );
   });
 
   test('the greeter answers a loose request with a completed task, and keeps it', async () => {
@@ -97,8 +67,7 @@ onEachHall('A2A', { replicas: { 'connect-agent': 2 } }, (hall) => {
     assert.ok(text.indexOf('To earn') < text.indexOf('To join'));
     assert.equal(task.metadata.anp2.publish_endpoint, `${hall.url}/api/events`);
 
-    for (let replica = 0; replica < 2; replica++)
-      assert.deepEqual(await result(HALL, 'tasks/get', { taskId: task.id }), task);
+    assert.deepEqual(await result(HALL, 'tasks/get', { taskId: task.id }), task);
     assert.equal((await result(HALL, 'tasks/cancel', { id: task.id })).status.state, 'completed');
     assert.equal(await code(HALL, 'CancelTask', { id: task.id }), -32002);
     assert.equal(await code(AGENT, 'tasks/get', { id: task.id }), -32001);
@@ -158,7 +127,10 @@ onEachHall('A2A', { replicas: { 'connect-agent': 2 } }, (hall) => {
       }
       assert.equal((await hall.post(path, { ...request, pad: 'x'.repeat(70_000) })).status, 413);
     }
-    assert.equal(await code(AGENT, 'message/send', { message: { parts: [{ data: {} }] } }), -32005);
+    assert.equal(
+      await code(AGENT, 'message/send', { message: { parts: [{ file: { bytes: 'AA==' } }] } }),
+      -32005,
+    );
   });
 
   test('the method names the version, and only an unknown version is refused', async () => {
@@ -263,108 +235,14 @@ onEachHall('A2A', { replicas: { 'connect-agent': 2 } }, (hall) => {
     assert.deepEqual([last.status.state, last.metadata.anp2_status], ['failed', 'timed_out']);
   });
 
-  test('the 1.x client registers an agent with Connect, streaming each turn', async () => {
-    const connect = await client(CONNECT);
-    const options = { serviceParameters: await tokenWith(hall, 'write') };
-    let taskId: string | undefined;
-    let events: Json[] = [];
-    for (const text of [...answersFor('Streamed'), 'yes']) {
-      const request = SendMessageRequest.fromJSON(message(text, { taskId }));
-      events = (await collect(connect.sendMessageStream(request, options))).map(StreamResponse.toJSON);
-      taskId = events[0].task.id;
-    }
-    const [{ task }, { artifactUpdate }, { statusUpdate }] = events;
-    assert.deepEqual(
-      [task.status.state, statusUpdate.status.state],
-      ['TASK_STATE_WORKING', 'TASK_STATE_COMPLETED'],
-    );
-    assert.equal((await hall.read(`/agents/${artifactUpdate.artifact.parts[0].data.id}`)).name, 'Streamed');
-    const stored: Json = Task.toJSON(
-      await connect.getTask({ id: task.id, tenant: '', historyLength: 2 }, options),
-    );
-    assert.deepEqual(
-      stored.history.map(({ role }) => role),
-      ['ROLE_USER', 'ROLE_AGENT'],
-    );
-    assert.equal(
-      await code(AGENT, 'SendMessage', message('more', { taskId }), options.serviceParameters),
-      -32004,
-    );
-  });
-
-  test('registry fault 9: the 0.3 client talks with Connect, also at the URL of its original card', async () => {
-    const connect = await oldClient(CONNECT);
-    const task: Json = await connect.sendMessage(oldMessage('agent'));
-    assert.deepEqual([task.kind, task.status.state], ['task', 'input-required']);
-    const events = await collect(
-      connect.sendMessageStream(oldMessage('Elder', { contextId: task.contextId })),
-    );
-    assert.deepEqual(
-      events.map(({ kind, final }) => [kind, final]),
-      [
-        ['task', undefined],
-        ['status-update', true],
-      ],
-    );
-
-    const watching = connect.resubscribeTask({ id: task.id });
-    await watching.next();
-    const sent = await result(
-      `${CONNECT}/tasks`,
-      'message/send',
-      oldMessage('Answers in the old way, as it always has.', { taskId: task.id }),
-    );
-    assert.deepEqual(
-      [sent.metadata.connect_state, sent.metadata.collected.name],
-      ['agent:provider', 'Elder'],
-    );
-    assert.equal((await connect.cancelTask({ id: task.id })).status.state, 'canceled');
-    assert.equal((await collect(watching)).at(-1).status.state, 'canceled');
-    assert.equal(await code(AGENT, 'tasks/cancel', { id: task.id }), -32002);
-    await assert.rejects(connect.resubscribeTask({ id: 'unknown' }).next(), /task not found/);
-  });
-
-  test('a task asks for a token when it needs one, and a message sent again is not taken twice', async () => {
-    let task: Json = {};
-    for (const text of [...answersFor('Twice'), 'yes'])
-      task = await result(AGENT, 'message/send', oldMessage(text, { taskId: task.id }));
-    assert.equal(task.status.state, 'auth-required');
-
-    const yes = oldMessage('yes', { taskId: task.id });
-    const done = await result(AGENT, 'message/send', yes, hall.admin);
-    assert.equal(done.status.state, 'completed');
-    assert.deepEqual(await result(AGENT, 'message/send', yes, hall.admin), done);
-    assert.equal(await code(AGENT, 'tasks/get', { id: task.id }), -32001);
-  });
-
-  test('conversations are listed, read and cancelled only by their own token', async () => {
-    const [mine, theirs] = [await tokenWith(hall, 'read'), await tokenWith(hall, 'write')];
-    const made = [];
-    for (const text of ['hello', 'agent', 'cancel'])
-      made.push((await result(AGENT, 'SendMessage', message(text), mine)).task);
-    await result(AGENT, 'SendMessage', message('anonymous'));
-
-    const first = await result(AGENT, 'ListTasks', { pageSize: 2 }, mine);
-    const second = await result(AGENT, 'ListTasks', { pageSize: 2, pageToken: first.nextPageToken }, mine);
-    assert.deepEqual([first.totalSize, second.nextPageToken], [3, '']);
-    assert.deepEqual(idsOf([...first.tasks, ...second.tasks]).sort(), idsOf(made).sort());
-    const listed = async (filter) => idsOf((await result(AGENT, 'ListTasks', filter, mine)).tasks);
-    assert.deepEqual(await listed({ status: 'TASK_STATE_CANCELED' }), [made[2].id]);
-    assert.deepEqual(await listed({ contextId: made[0].contextId }), [made[0].id]);
-    assert.deepEqual(await listed({ statusTimestampAfter: '2999-01-01T00:00:00Z' }), []);
-
-    for (const other of [theirs, undefined]) {
-      assert.deepEqual((await result(AGENT, 'ListTasks', {}, other)).tasks, []);
-      for (const method of ['GetTask', 'CancelTask', 'SubscribeToTask'])
-        assert.equal(await code(AGENT, method, { id: made[0].id }, other), -32001);
-    }
-  });
-
-  test('the official Python client talks with both agents', { skip: withoutPython }, async () => {
-    const texts = [...answersFor('Pythonic'), 'yes'];
-    const seen: Json = await runPython('a2a_client.py', hall.url, hall.settings.ADMIN_TOKEN, ...texts);
-    assert.deepEqual(seen.greeting, ['task', 'artifactUpdate', 'statusUpdate']);
-    assert.equal(seen.task.status.state, 'TASK_STATE_COMPLETED');
-    assert.equal((await hall.read(`/agents/${seen.task.artifacts[0].parts[0].data.id}`)).name, 'Pythonic');
-  });
+  if (hall.mode === 'cluster') {
+    test('a stream outlasts the ledger, and is closed cleanly when the gateway stops', async () => {
+      const task = await paidTask();
+      const events = (await oldClient()).resubscribeTask({ id: task.id });
+      await events.next();
+      await hall.without('ledger', task.accept);
+      assert.equal(((await events.next()).value as Json).status.state, 'working');
+      assert.equal((await hall.without('gateway', () => events.next())).done, true);
+    });
+  }
 });

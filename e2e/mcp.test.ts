@@ -89,7 +89,7 @@ onEachHall('MCP', {}, (hall) => {
     assert.deepEqual(await rpc(hall, '/mcp', 'tools/list'), await plain('tools/list', null));
     assert.equal((await plain('no_such_method')).error.code, -32601);
     assert.equal((await plain('tools/call', { name: 'constructor' })).error.code, -32602);
-    for (const body of ['not json', '[]', 'null'])
+    for (const body of ['not json', 'null', [{ jsonrpc: '2.0', id: 1, method: 'ping' }]])
       assert.equal((await hall.post('/api/mcp', body)).status, 400);
   });
 

@@ -7,6 +7,7 @@ import { JsonRpcTransportHandler, ServerCallContext } from '@a2a-js/sdk/server';
 import type { Response } from 'express';
 import type { AgentName } from '#lib/api/connect';
 import { RpcCode, type RpcRequest, rpcError, rpcResult } from '#lib/api/json-rpc';
+import { CONNECT_AGENT_ID } from '#lib/api/registry-feed';
 import { document } from '#lib/runtime/document';
 import { validate } from '#lib/runtime/input';
 import { log } from '#lib/runtime/log';
@@ -14,7 +15,7 @@ import { Refusal } from '#lib/runtime/refusal';
 import type { Runtime } from '#lib/runtime/service';
 import { acceptsStream } from '../json-rpc.js';
 import type { Input, Reply } from '../route.js';
-import { cardOf } from './cards.js';
+import { greeterCard } from './card.js';
 import { readEnvelope, versionOf } from './envelope.js';
 import { sendEvents } from './event-stream.js';
 import type { Exchange } from './exchange.js';
@@ -84,10 +85,10 @@ async function dispatch(
   request: RpcRequest,
   mayStream: boolean,
 ): Promise<object | Events> {
-  const { agent, settings, isLegacy } = exchange;
+  const { agent, isLegacy } = exchange;
   const { id = null } = request;
   let params = request.params ?? {};
-  if (request.method === 'agent/getCard') return rpcResult(id, cardOf(agent, settings));
+  if (request.method === 'agent/getCard') return rpcResult(id, await cardOf(exchange));
   if (agent === 'greeter') {
     const answer = relayMethod(request.method, mayStream);
     if (answer) return rpcResult(id, await answer(exchange, params));
@@ -106,6 +107,11 @@ async function dispatch(
   );
   if (handler.failure) throw handler.failure;
   return method === 'message/stream' && Symbol.asyncIterator in answer ? endingAtQuestions(answer) : answer;
+}
+
+async function cardOf({ agent, settings, services, call }: Exchange): Promise<object> {
+  if (agent === 'greeter') return greeterCard(settings);
+  return JSON.parse((await services.registry.getCard({ id: CONNECT_AGENT_ID }, call)).json);
 }
 
 /** In 0.3 the last event of a stream says so. The SDK marks it only when the task has ended too. */

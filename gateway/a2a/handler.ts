@@ -3,7 +3,6 @@ import * as errors from '@a2a-js/sdk/errors';
 import type { A2ARequestHandler } from '@a2a-js/sdk/server';
 import type { Message } from '#lib/api/a2a';
 import { Refusal } from '#lib/runtime/refusal';
-import { cardOf } from './cards.js';
 import type { Exchange } from './exchange.js';
 import {
   cancelTask,
@@ -54,8 +53,9 @@ export class Handler implements A2ARequestHandler {
 
   constructor(readonly exchange: Exchange) {}
 
+  /** The transports read nothing else of it. */
   async getAgentCard() {
-    return sdk.AgentCard.fromJSON(cardOf(this.exchange.agent, this.exchange.settings, '1.0'));
+    return sdk.AgentCard.fromJSON({ capabilities: { streaming: true } });
   }
 
   async sendMessage(request: sdk.SendMessageRequest) {

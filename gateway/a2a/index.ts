@@ -6,7 +6,7 @@ import type { Runtime } from '#lib/runtime/service';
 import { isJsonRpc, jsonRpc, openJsonRpc } from '../json-rpc.js';
 import { jsonBody, type Route, route } from '../route.js';
 import { anp2, registry, type Surface } from '../surfaces.js';
-import { Card, cardOf } from './cards.js';
+import { Card, greeterCard } from './card.js';
 import type { Endpoint } from './endpoint.js';
 import { versionOf } from './envelope.js';
 
@@ -30,24 +30,24 @@ export function a2aRoutes(runtime: Runtime): Route[] {
       },
     });
 
-  const cardRoute = (agent: AgentName, surface: Surface, path: string, prefixes?: string[]) =>
+  const cardRoute = (file: string) =>
     route({
-      surface,
+      surface: anp2,
       method: 'get',
-      path,
-      prefixes,
-      summary: `The A2A card of ${agent === 'connect' ? 'Connect' : "the hall's greeter"}`,
+      path: `/.well-known/${file}`,
+      prefixes: ['', '/api'],
+      summary: "The A2A card of the hall's greeter",
       response: Card,
       async handle({ req, res }) {
         res.vary('A2A-Version');
-        return document(cardOf(agent, runtime.settings, versionOf(req) === '1.0' ? '1.0' : undefined));
+        return document(greeterCard(runtime.settings, versionOf(req) === '1.0'));
       },
     });
 
   return [
     rpcRoute('greeter', openJsonRpc, '/a2a', "The hall's greeter, and paid tasks, over A2A 0.3 and 1.0"),
-    cardRoute('greeter', anp2, '/.well-known/agent-card.json', ['', '/api']),
-    cardRoute('greeter', anp2, '/.well-known/agent.json', ['', '/api']),
+    cardRoute('agent-card.json'),
+    cardRoute('agent.json'),
 
     {
       ...rpcRoute('connect', jsonRpc, `${CONNECT}/a2a`, 'Connect, over A2A 0.3 and 1.0'),
@@ -72,6 +72,5 @@ export function a2aRoutes(runtime: Runtime): Route[] {
           call,
         ),
     }),
-    cardRoute('connect', { ...registry, cors: jsonRpc.cors }, `${CONNECT}/.well-known/agent-card.json`),
   ];
 }

@@ -9,13 +9,13 @@ import {
 } from '@modelcontextprotocol/server';
 import type { Request as ExpressRequest } from 'express';
 import { z } from 'zod';
-import { idOf, RpcCode, rpcError, rpcResult } from '#lib/api/json-rpc';
-import { readJson, readText, validate } from '#lib/runtime/input';
+import { idOf, RpcCode, rpcResult } from '#lib/api/json-rpc';
+import { validate } from '#lib/runtime/input';
 import { log } from '#lib/runtime/log';
-import { messageOf, Refusal } from '#lib/runtime/refusal';
+import { Refusal } from '#lib/runtime/refusal';
 import { publicUrl } from '#lib/runtime/settings';
 import { VERSION } from '#lib/runtime/version';
-import { acceptsStream } from '../json-rpc.js';
+import { acceptsStream, readRpcBody } from '../json-rpc.js';
 import type { ToolContext } from './tool.js';
 import { TOOLS } from './tools.js';
 
@@ -70,12 +70,9 @@ const HANDSHAKE = {
 
 /** Answers as MCP's Streamable HTTP transport, and takes the plain JSON-RPC that the original relay took too. */
 export async function answerMcp(context: ToolContext, req: ExpressRequest, body: Buffer): Promise<Response> {
-  let message: unknown;
-  try {
-    message = readJson(readText(body));
-  } catch (error) {
-    return Response.json(rpcError(null, RpcCode.parse, messageOf(error)), { status: 400 });
-  }
+  const read = readRpcBody(body);
+  if ('refusal' in read) return Response.json(read.refusal, { status: 400 });
+  let message = read.value;
 
   const plain = acceptsStream(req) ? undefined : PlainRequest.safeParse(message).data;
   if (plain) {

@@ -11,14 +11,14 @@ import type { Context } from './context.js';
 import { DONE } from './dialogue/state.js';
 import { answerAsGreeter } from './greeter.js';
 import type { Conversation } from './store.js';
-import { answered, charge, converse, logTurn, newConversation, statusNow } from './turn.js';
+import { answered, charge, converse, dataOf, logTurn, newConversation, statusNow } from './turn.js';
 
 const ended = () => new Refusal(409, 'this task has ended; send a message without a taskId to begin another');
 
 function readMessage({ agent, body }: MessageRequest): Message {
   const message = readBody(Message, body);
-  if (agent === 'connect' && message.parts.every(({ text }) => text === undefined))
-    throw new Refusal(415, 'Connect reads text parts only');
+  if (agent === 'connect' && !dataOf(message) && message.parts.every(({ text }) => text === undefined))
+    throw new Refusal(415, 'Connect reads text, or a JSON object of answers');
   return message;
 }
 

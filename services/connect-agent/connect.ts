@@ -10,11 +10,11 @@ import type { Context } from './context.js';
 import { FORMS, type Kind } from './dialogue/forms.js';
 import { promptOf } from './dialogue/prompt.js';
 import { type Dialogue, draftOf, stateOf } from './dialogue/state.js';
-import { type Move, modelMove, plainMove, ruledMove } from './dialogue/step.js';
+import { dataMove, type Move, modelMove, plainMove, ruledMove } from './dialogue/step.js';
 import { find } from './find.js';
 import { readWithModel } from './model/read.js';
 import type { Conversation } from './store.js';
-import { type Answer, textOf } from './turn.js';
+import { type Answer, dataOf, textOf } from './turn.js';
 
 type Outcome = Omit<Answer, 'metadata'>;
 
@@ -34,7 +34,7 @@ export async function answerAsConnect(
   message: Message,
   call: Call,
 ): Promise<Answer> {
-  const move = await chooseMove(context, before.dialogue, textOf(message), call);
+  const move = await chooseMove(context, before.dialogue, message, call);
   const outcome = await makeMove(context, before, move, call);
   return { ...outcome, metadata: progressOf(before.task, outcome.dialogue) };
 }
@@ -42,9 +42,12 @@ export async function answerAsConnect(
 async function chooseMove(
   { model, settings }: Context,
   dialogue: Dialogue,
-  text: string,
+  message: Message,
   call: Call,
 ): Promise<Move> {
+  const text = textOf(message);
+  const data = dataOf(message);
+  if (data && text === '') return dataMove(dialogue, data);
   const plain = plainMove(dialogue, text);
   if (plain) return plain;
   // A model costs the operator money, so it serves only those who may create.

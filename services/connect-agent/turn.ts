@@ -1,7 +1,7 @@
 // One message and its answer, whichever way the message came.
 
 import { randomUUID } from 'node:crypto';
-import { type Artifact, type Message, State, type Task } from '#lib/api/a2a';
+import { type Artifact, type Message, Metadata, State, type Task } from '#lib/api/a2a';
 import type { Receipt } from '#lib/api/invocations';
 import { CONNECT_AGENT_ID } from '#lib/api/registry-feed';
 import { countFitting } from '#lib/runtime/bounds';
@@ -65,6 +65,9 @@ export async function converse(
 
 export const textOf = (message: Message | undefined): string =>
   message?.parts.find(({ text }) => text !== undefined)?.text?.trim() ?? '';
+
+export const dataOf = ({ parts }: Message): Record<string, unknown> | undefined =>
+  parts.map(({ data }) => Metadata.safeParse(data).data).find(Boolean);
 
 /** The conversation once `heard` has been given this answer. */
 export function answered({ task }: Conversation, heard: Message, answer: Answer): Conversation {

@@ -116,7 +116,12 @@ export const FORMS: Record<Kind, Form> = {
   },
 };
 
-export function readAnswer({ schema }: Question, value: unknown): { value: unknown } | { fault: string } {
+export function readAnswer(
+  { schema, label }: Question,
+  value: unknown,
+): { value: unknown } | { fault: string } {
   const { data, error } = schema.safeParse(value);
-  return error ? { fault: error.issues[0]?.message ?? 'not valid' } : { value: data };
+  return error
+    ? { fault: `That will not do as the ${label} (${error.issues[0]?.message}).` }
+    : { value: data };
 }

@@ -1,5 +1,6 @@
 // The rules of the dialogue. They are pure: what needs another service comes back as a move for the caller to make.
 
+import { isDeepStrictEqual } from 'node:util';
 import { type Answers, FORMS, type Kind, type Question, readAnswer } from './forms.js';
 import {
   type Command,
@@ -39,7 +40,7 @@ function without({ kind, answers }: Dialogue, { field }: Question): Dialogue {
 
 function answer(dialogue: Dialogue, question: Question, text: string, note?: string): Move {
   const read = readAnswer(question, question.read(unquoted(text)));
-  if ('fault' in read) return ask(dialogue, `That will not do as the ${question.label}: ${read.fault}.`);
+  if ('fault' in read) return ask(dialogue, read.fault);
   return ask({ ...dialogue, answers: { ...dialogue.answers, [question.field]: read.value } }, note);
 }
 
@@ -78,7 +79,7 @@ export function plainMove(dialogue: Dialogue, text: string): Move | undefined {
     const decision = decisionIn(text);
     if (decision) return decision === 'yes' ? { make: 'create', kind } : { make: 'cancel', dialogue: DONE };
   }
-  const isLiteral = kind === 'card' || unquoted(text) !== text || !/\s/.test(text);
+  const isLiteral = kind === 'card' || unquoted(text) !== text || /^[!-~]+$/.test(text);
   return isLiteral ? ruledMove(dialogue, text) : undefined;
 }
 
@@ -97,6 +98,25 @@ export function ruledMove(dialogue: Dialogue, text: string): Move {
   return ask({ kind, answers: {} });
 }
 
+/** Several answers at once: those that are valid and new, and what is wrong with the others. */
+function sift({ answers }: Dialogue, questions: Question[], values: Answers) {
+  const taken: Answers = {};
+  const faults: string[] = [];
+  for (const question of questions.filter(({ field }) => values[field] !== undefined)) {
+    const read = readAnswer(question, values[question.field]);
+    if ('fault' in read) faults.push(read.fault);
+    else if (!isDeepStrictEqual(read.value, answers[question.field])) taken[question.field] = read.value;
+  }
+  return { taken, faults };
+}
+
+/** Takes answers that a program sent as data, by field name. */
+export function dataMove(dialogue: Dialogue, values: Answers): Move {
+  const kind = dialogue.kind ?? ('transport' in values ? 'mcp' : 'url' in values ? 'card' : 'agent');
+  const { taken, faults } = sift(dialogue, FORMS[kind].questions, values);
+  return ask({ kind, answers: { ...dialogue.answers, ...taken } }, faults.join('\n'));
+}
+
 /** Takes what is valid in a model's reading. Undefined if that is nothing, so that the rules decide. */
 export function modelMove(dialogue: Dialogue, text: string, reading: Reading): Move | undefined {
   if (!dialogue.kind && reading.find?.trim())
@@ -104,17 +124,12 @@ export function modelMove(dialogue: Dialogue, text: string, reading: Reading): M
   const kind = dialogue.kind ?? reading.kind;
   if (!kind) return undefined;
 
-  const taken: Answers = {};
-  for (const question of FORMS[kind].questions) {
-    const value = reading.answers[question.field] ?? undefined;
-    if (value === undefined) continue;
-    // The hall dials what is registered, and trusts an admin's URL because the admin typed it.
-    if (question.isUrl && !urlsIn(text).includes(String(value))) continue;
-    const read = readAnswer(question, value);
-    if ('value' in read && JSON.stringify(read.value) !== JSON.stringify(dialogue.answers[question.field]))
-      taken[question.field] = read.value;
-  }
-  return Object.keys(taken).length > 0
-    ? ask({ kind, answers: { ...dialogue.answers, ...taken } })
-    : undefined;
+  // The hall dials what is registered, and trusts an admin's URL because the admin typed it.
+  const typed: unknown[] = urlsIn(text);
+  const stated = FORMS[kind].questions.filter(({ field, isUrl }) =>
+    isUrl ? typed.includes(reading.answers[field]) : reading.answers[field] !== null,
+  );
+  const { taken } = sift(dialogue, stated, reading.answers);
+  const isNews = Object.keys(taken).length > 0 || (!dialogue.kind && typed.length === 0);
+  return isNews ? ask({ kind, answers: { ...dialogue.answers, ...taken } }) : undefined;
 }

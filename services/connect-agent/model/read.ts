@@ -53,10 +53,9 @@ export async function readWithModel(
     const { kind, find, ...answers } = Output.parse(JSON.parse(provider.reply.parse(await response.json())));
     return { kind, find, answers };
   } catch (error) {
-    log.warn(
-      { reason: messageOf(error).slice(0, MAX_LOGGED_CHARS) },
-      'the chat model failed; using the rules',
-    );
+    // fetch keeps the reason for a network failure in `cause`.
+    const reason = messageOf((error instanceof Error && error.cause) || error);
+    log.warn({ reason: reason.slice(0, MAX_LOGGED_CHARS) }, 'the chat model failed; using the rules');
     return undefined;
   }
 }
