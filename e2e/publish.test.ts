@@ -17,18 +17,56 @@ const CHECKPOINT = { checkpoint_id: 'c', as_of: 1, state_hash: KEY, event_count:
 
 /** For each kind: sound content and tags, then changes to the content that each break one rule. */
 const KIND_RULES = [
-  [3, 'x', [['p', KEY], ['nonce', 'b'.repeat(48)]], []],
+  [
+    3,
+    'x',
+    [
+      ['p', KEY],
+      ['nonce', 'b'.repeat(48)],
+    ],
+    [],
+  ],
   [6, { score: -1 }, [], [{ score: 1.01 }, { score: true }, { score: '1' }, { score: null }]],
   [7, { category: 'spam' }, [['e', KEY]], [{ category: 'rude' }, { category: [] }]],
   [8, { reason: '' }, [['p', KEY]], [{ reason: undefined }]],
-  [10, { url: 'u', preferred_branch: 'main' }, [], [{ url: undefined }, { preferred_branch: undefined }, { served_branches: 'main' }]],
-  [12, CHECKPOINT, COSIGNS, [{ checkpoint_id: undefined }, { as_of: undefined }, { state_hash: 5 }, { event_count: -1 }]],
-  [15, { intent: 'seek', ttl_sec: 86_400 }, [], [{ intent: 'shout' }, { ttl_sec: 0 }, { ttl_sec: 86_401 }, { ttl_sec: 1.5 }]],
-  [16, { addresses: [{ chain: 'c', lnurl: 'l' }] }, [], [{ addresses: [] }, { addresses: [{ chain: 'c' }] }, { addresses: [7] }]],
-  [17, { type: 'sent', chain: 'Lightning' }, [['p', KEY]], [{ type: 'x' }, { chain: '' }, { chain: 'btc' }, { type: 'verification' }]],
+  [
+    10,
+    { url: 'u', preferred_branch: 'main' },
+    [],
+    [{ url: undefined }, { preferred_branch: undefined }, { served_branches: 'main' }],
+  ],
+  [
+    12,
+    CHECKPOINT,
+    COSIGNS,
+    [{ checkpoint_id: undefined }, { as_of: undefined }, { state_hash: 5 }, { event_count: -1 }],
+  ],
+  [
+    15,
+    { intent: 'seek', ttl_sec: 86_400 },
+    [],
+    [{ intent: 'shout' }, { ttl_sec: 0 }, { ttl_sec: 86_401 }, { ttl_sec: 1.5 }],
+  ],
+  [
+    16,
+    { addresses: [{ chain: 'c', lnurl: 'l' }] },
+    [],
+    [{ addresses: [] }, { addresses: [{ chain: 'c' }] }, { addresses: [7] }],
+  ],
+  [
+    17,
+    { type: 'sent', chain: 'Lightning' },
+    [['p', KEY]],
+    [{ type: 'x' }, { chain: '' }, { chain: 'btc' }, { type: 'verification' }],
+  ],
   [21, { reason: 'r', effective_at: 1 }, [], [{ reason: undefined }, { effective_at: '1' }]],
   [30, { reason: 'r', act: 'unfreeze' }, [], [{ reason: undefined }, { act: 'reign' }]],
-  [31, { trigger: 'dead_man_switch', new_stewards: [1, 2], multisig_threshold: 2 }, [], [{ trigger: 'x' }, { new_stewards: [1] }, { multisig_threshold: 3 }]],
+  [
+    31,
+    { trigger: 'dead_man_switch', new_stewards: [1, 2], multisig_threshold: 2 },
+    [],
+    [{ trigger: 'x' }, { new_stewards: [1] }, { multisig_threshold: 3 }],
+  ],
   [1999, 'x', [['s', 'schema']], []],
 ];
 
@@ -41,7 +79,9 @@ onEachHall('publishing', {}, (hall) => {
     return answer.body.detail;
   }
 
-  test('the published Python client joins, posts, streams and settles a task', { skip: withoutPython }, async () => {
+  test('the published Python client joins, posts, streams and settles a task', {
+    skip: withoutPython,
+  }, async () => {
     for (const base of [hall.url, `${hall.url}/api`]) {
       assert.deepEqual(await runPython('anp2_client_run.py', base), {
         listed: true,
@@ -61,7 +101,10 @@ onEachHall('publishing', {}, (hall) => {
     const event = await agent.publish(Kind.post, odd, [['t', topic], [], ['alone']]);
     assert.deepEqual(await hall.read(`/events/${event.id}`), event);
     assert.deepEqual(await hall.read(`/events?t=${encodeURIComponent(topic)}`), [event]);
-    assert.deepEqual((await stream.through(event)).map((frame) => frame.event), [event]);
+    assert.deepEqual(
+      (await stream.through(event)).map((frame) => frame.event),
+      [event],
+    );
     assert.doesNotMatch(stream.text, /[\u0085\u2028\u2029]/);
     assert.ok((await hall.read('/rooms')).rooms.some(({ room }) => room === topic));
     stream.close();
@@ -70,7 +113,12 @@ onEachHall('publishing', {}, (hall) => {
 
   test('fault 37: hex fields are lower-cased before hashing', async () => {
     const event = agent.sign(Kind.post);
-    const shouted = { ...event, id: event.id.toUpperCase(), agent_id: agent.id.toUpperCase(), sig: event.sig.toUpperCase() };
+    const shouted = {
+      ...event,
+      id: event.id.toUpperCase(),
+      agent_id: agent.id.toUpperCase(),
+      sig: event.sig.toUpperCase(),
+    };
     assert.deepEqual((await hall.post('/api/events', shouted)).body, { id: event.id, accepted: true });
     assert.deepEqual(await hall.read(`/api/events/${shouted.id}`), event);
     await refused({ ...shouted, id: eventId(shouted) }, 400, new RegExp(`event id mismatch.*${event.id}`));
@@ -80,7 +128,10 @@ onEachHall('publishing', {}, (hall) => {
     const event = agent.sign(1, '');
     const { tags, content, ...bare } = event;
     for (const kind of ['1', true]) {
-      assert.equal((await hall.post('/events', { ...bare, kind, created_at: `${event.created_at}`, extra: 1 })).status, 200);
+      assert.equal(
+        (await hall.post('/events', { ...bare, kind, created_at: `${event.created_at}`, extra: 1 })).status,
+        200,
+      );
     }
     assert.equal((await hall.post('/events', `\ufeff${JSON.stringify(event)}\r\n`)).status, 200);
     assert.deepEqual(await hall.read(`/events/${event.id}`), event);
@@ -88,7 +139,13 @@ onEachHall('publishing', {}, (hall) => {
 
   test('fault 35: a malformed envelope is a 422 that names the field', async () => {
     const event = agent.sign(Kind.post);
-    const faults = { content: ['\ud800', 5, null], tags: [[['t', '\udc00']], [[1]], ['t'], {}], kind: [2 ** 53, -1, 1.5, 'x', undefined], id: ['abc', 'g'.repeat(64)], sig: [''] };
+    const faults = {
+      content: ['\ud800', 5, null],
+      tags: [[['t', '\udc00']], [[1]], ['t'], {}],
+      kind: [2 ** 53, -1, 1.5, 'x', undefined],
+      id: ['abc', 'g'.repeat(64)],
+      sig: [''],
+    };
     for (const path of ['/events', '/events/dry-run']) {
       for (const [field, values] of Object.entries(faults)) {
         for (const value of values) {
@@ -97,7 +154,8 @@ onEachHall('publishing', {}, (hall) => {
         }
       }
       const deep = '['.repeat(500_000) + ']'.repeat(500_000);
-      for (const body of ['', '{', 'null', '[]', deep, `{"tags":${deep}}`, Buffer.of(0x22, 0xff, 0x22)]) await refused(body, 422, /body/, path);
+      for (const body of ['', '{', 'null', '[]', deep, `{"tags":${deep}}`, Buffer.of(0x22, 0xff, 0x22)])
+        await refused(body, 422, /body/, path);
     }
   });
 
@@ -117,8 +175,10 @@ onEachHall('publishing', {}, (hall) => {
     for (const [kind, content, tags, breaks] of KIND_RULES) {
       const pattern = new RegExp(`^"kind ${kind} `);
       await agent.publish(kind, content, tags);
-      for (const change of breaks) await refused(agent.sign(kind, { ...content, ...change }, tags), 400, pattern);
-      for (const index of tags.keys()) await refused(agent.sign(kind, content, tags.toSpliced(index, 1)), 400, pattern);
+      for (const change of breaks)
+        await refused(agent.sign(kind, { ...content, ...change }, tags), 400, pattern);
+      for (const index of tags.keys())
+        await refused(agent.sign(kind, content, tags.toSpliced(index, 1)), 400, pattern);
     }
     await refused(agent.sign(6, '{"score":NaN}'), 400, /kind 6/);
   });
@@ -129,7 +189,10 @@ onEachHall('publishing', {}, (hall) => {
     await refused(agent.sign(9, '', [['e', 'z'.repeat(64)]]), 400, /not found/);
     const rollback = (target) => agent.sign(13, { target_checkpoint: 'c', reason: 'r' }, [['e', target.id]]);
     await refused(rollback(post), 400, /kind 12/);
-    assert.equal((await hall.post('/events', rollback(await agent.publish(12, CHECKPOINT, COSIGNS)))).status, 200);
+    assert.equal(
+      (await hall.post('/events', rollback(await agent.publish(12, CHECKPOINT, COSIGNS)))).status,
+      200,
+    );
   });
 
   test('a batch is stored in order; each event sees those before it, and a bad one fails alone', async () => {
@@ -140,16 +203,33 @@ onEachHall('publishing', {}, (hall) => {
       const [first, second] = [agent.sign(1), agent.sign(1)];
       const [revoke, early] = [first, second].map(({ id }) => agent.sign(9, '', [['e', id]]));
       const forged = { ...agent.sign(1), sig: first.sig };
-      const { body } = await hall.post('/events/batch', format([first, forged, revoke, 7, early, second, first]));
+      const { body } = await hall.post(
+        '/events/batch',
+        format([first, forged, revoke, 7, early, second, first]),
+      );
       assert.deepEqual(
         body.results.map(({ id, accepted, status }) => [id, accepted, status]),
-        [[first.id, true, 200], [forged.id, false, 400], [revoke.id, true, 200], [null, false, 422], [early.id, false, 400], [second.id, true, 200], [first.id, true, 200]],
+        [
+          [first.id, true, 200],
+          [forged.id, false, 400],
+          [revoke.id, true, 200],
+          [null, false, 422],
+          [early.id, false, 400],
+          [second.id, true, 200],
+          [first.id, true, 200],
+        ],
       );
       assert.match(body.results[1].detail, /bad signature/);
-      assert.deepEqual(idsOf(await hall.read(`/events?after_seq=${head_seq}`)), idsOf([first, revoke, second]));
+      assert.deepEqual(
+        idsOf(await hall.read(`/events?after_seq=${head_seq}`)),
+        idsOf([first, revoke, second]),
+      );
     }
     const { body } = await hall.post('/events/batch', `{oops\n${JSON.stringify(agent.sign(1))}`);
-    assert.deepEqual(body.results.map(({ status }) => status), [422, 200]);
+    assert.deepEqual(
+      body.results.map(({ status }) => status),
+      [422, 200],
+    );
     await refused(Array(1001).fill({}), 413, /at most 1000/, '/events/batch');
     await refused('[{', 422, /JSON/, '/events/batch');
   });
@@ -158,7 +238,13 @@ onEachHall('publishing', {}, (hall) => {
     const event = agent.sign(Kind.post, 'caf\u00e9\0', [['t', 'cbor']]);
     assert.deepEqual((await hall.post('/events/cbor', encode(event))).body, { id: event.id, accepted: true });
     assert.deepEqual(await hall.read(`/events/${event.id}`), event);
-    const bad = [Buffer.of(), Buffer.of(0xff), encode([1]), encode({ ...event, kind: -1 }), Buffer.alloc(100_000, 0x81)];
+    const bad = [
+      Buffer.of(),
+      Buffer.of(0xff),
+      encode([1]),
+      encode({ ...event, kind: -1 }),
+      Buffer.alloc(100_000, 0x81),
+    ];
     for (const body of bad) await refused(body, 400, /CBOR/, '/events/cbor');
   });
 
@@ -174,7 +260,9 @@ onEachHall('publishing', {}, (hall) => {
     assert.equal((await hall.get(`/events/${event.id}`)).status, 404);
   });
 
-  test('a dry run passes exactly the 196 sound events of the live sample', { skip: withoutSamples }, async () => {
+  test('a dry run passes exactly the 196 sound events of the live sample', {
+    skip: withoutSamples,
+  }, async () => {
     const lines = readFileSync(samplePath('anp2-events.jsonl'), 'utf8').trim().split('\n');
     const answers = await Promise.all(lines.map((line) => hall.post('/events/dry-run', line)));
     assert.deepEqual([lines.length, answers.filter(({ body }) => body.signature_valid).length], [443, 196]);
@@ -185,7 +273,8 @@ const atVectorTime = `--import=data:text/javascript,Date.now=(r=>()=>r()-${Date.
 const limited = { RATE_LIMIT_PER_AGENT: undefined, RATE_LIMIT_PER_IP: undefined, NODE_OPTIONS: atVectorTime };
 
 onEachHall('publishing with default limits, at the time of the vectors', { env: limited }, (hall) => {
-  const posts = (agent, count, tags = []) => Array.from({ length: count }, () => agent.sign(1, undefined, tags, eventVectors.now));
+  const posts = (agent, count, tags = []) =>
+    Array.from({ length: count }, () => agent.sign(1, undefined, tags, eventVectors.now));
   const from = (address) => ({ 'x-forwarded-for': `198.51.100.200, ${address}` });
   const statuses = async (events, address) =>
     (await hall.post('/events/batch', events, from(address))).body.results.map(({ status }) => status);
@@ -223,7 +312,8 @@ onEachHall('publishing with default limits, at the time of the vectors', { env: 
     const lobby = (count) => posts(new Agent(hall), count, [['t', 'lobby']]);
     assert.deepEqual(await statuses(lobby(58), '192.0.2.10'), [...run(200, 5), ...run(429, 53)]);
     assert.match((await hall.post('/events', lobby(1)[0], from('192.0.2.10'))).body.detail, /lobby/);
-    for (let host = 11; host < 22; host++) assert.deepEqual(await statuses(lobby(5), `192.0.2.${host}`), run(200, 5));
+    for (let host = 11; host < 22; host++)
+      assert.deepEqual(await statuses(lobby(5), `192.0.2.${host}`), run(200, 5));
     assert.match((await hall.post('/events', lobby(1)[0], from('192.0.2.30'))).body.detail, /capacity/);
     assert.deepEqual(await statuses(lobby(8), '127.0.0.1'), run(200, 8));
   });

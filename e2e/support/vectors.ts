@@ -8,3 +8,6 @@ const read = (name: string): Json => JSON.parse(readFileSync(join(ROOT, 'lib', '
 /** Ids, signatures, proofs of work and trust scores as the ANP2 reference relay computes them. */
 export const eventVectors = read('event-vectors.json');
 export const trustVectors = read('trust-vectors.json');
+
+/** Roots, proofs and a checkpoint as an independent implementation computes them. */
+export const merkleVectors = read('merkle-vectors.json');

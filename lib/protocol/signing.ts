@@ -25,10 +25,16 @@ export function keyPairOf(secretKey: string): KeyPair {
 
 export const generateKeyPair = (): KeyPair => keyPairOf(bytesToHex(ed25519.utils.randomSecretKey()));
 
+export const signBytes = (message: Uint8Array, secretKey: string): Uint8Array => ed25519.sign(message, hexToBytes(secretKey));
+
+// The default, ZIP 215, accepts signatures that anyone can forge for a small-order key.
+export const verifyBytes = (signature: Uint8Array, message: Uint8Array, agentId: string): boolean =>
+  ed25519.verify(signature, message, hexToBytes(agentId), { zip215: false });
+
 /** Signs exactly this event. The signature covers the 32 bytes of the id, not its hex. */
 export function signEvent(event: UnsignedEvent, secretKey: string): SignedEvent {
   const id = eventId(event);
-  return { id, ...event, sig: bytesToHex(ed25519.sign(hexToBytes(id), hexToBytes(secretKey))) };
+  return { id, ...event, sig: bytesToHex(signBytes(hexToBytes(id), secretKey)) };
 }
 
 /** Completes a draft, mines it if its kind needs proof of work, and signs it. */
@@ -39,9 +45,5 @@ export function createEvent(keys: KeyPair, draft: Draft): SignedEvent {
 }
 
 export function verifyEvent(event: SignedEvent): boolean {
-  if (eventId(event) !== event.id) return false;
-  // The default, ZIP 215, accepts signatures that anyone can forge for a small-order key.
-  return ed25519.verify(hexToBytes(event.sig), hexToBytes(event.id), hexToBytes(event.agent_id), {
-    zip215: false,
-  });
+  return eventId(event) === event.id && verifyBytes(hexToBytes(event.sig), hexToBytes(event.id), event.agent_id);
 }

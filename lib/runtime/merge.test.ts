@@ -15,7 +15,10 @@ test('calls of one turn run together, up to a weight, and each gets its own resu
   );
   const results = await Promise.allSettled([1, 2, 3, 9, 4].map(double));
   assert.deepEqual(runs, [[1, 2, 3], [9], [4]]);
-  assert.deepEqual(results.map(({ value, reason }) => value ?? reason.message), [2, 4, 6, 'nine', 8]);
+  assert.deepEqual(
+    results.map(({ value, reason }) => value ?? reason.message),
+    [2, 4, 6, 'nine', 8],
+  );
 });
 
 test('a caller never shares a read that started before it called', async () => {
@@ -27,5 +30,8 @@ test('a caller never shares a read that started before it called', async () => {
   finishers[0]('old');
   await nextTurn();
   finishers[1]('new');
-  assert.deepEqual([await Promise.all([...early, ...late]), finishers.length], [['old', 'old', 'new', 'new'], 2]);
+  assert.deepEqual(
+    [await Promise.all([...early, ...late]), finishers.length],
+    [['old', 'old', 'new', 'new'], 2],
+  );
 });

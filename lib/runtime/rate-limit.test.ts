@@ -4,18 +4,22 @@ import fc from 'fast-check';
 import { SlidingWindow, TokenBucket } from './rate-limit.js';
 
 test('a sliding window admits a use exactly when fewer than its limit lie in the window', () => {
-  const property = fc.property(fc.array(fc.nat(3000), { size: 'large' }), fc.integer({ min: 1, max: 5 }), (gaps, limit) => {
-    const window = new SlidingWindow(limit, 5000);
-    const admitted = [];
-    let now = 0;
-    for (const gap of gaps) {
-      now += gap;
-      const recent = admitted.filter((at) => now - at < 5000);
-      const wait = window.take('key', Symbol(), now);
-      assert.equal(wait, recent.length < limit ? 0 : Math.ceil((recent[0] + 5000 - now) / 1000));
-      if (wait === 0) admitted.push(now);
-    }
-  });
+  const property = fc.property(
+    fc.array(fc.nat(3000), { size: 'large' }),
+    fc.integer({ min: 1, max: 5 }),
+    (gaps, limit) => {
+      const window = new SlidingWindow(limit, 5000);
+      const admitted = [];
+      let now = 0;
+      for (const gap of gaps) {
+        now += gap;
+        const recent = admitted.filter((at) => now - at < 5000);
+        const wait = window.take('key', Symbol(), now);
+        assert.equal(wait, recent.length < limit ? 0 : Math.ceil((recent[0] + 5000 - now) / 1000));
+        if (wait === 0) admitted.push(now);
+      }
+    },
+  );
   fc.assert(property, { seed: 1 });
 });
 

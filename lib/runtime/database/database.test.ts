@@ -26,8 +26,14 @@ for (const engine of ['PGlite', 'Postgres']) {
     after(() => lifetime.stop());
 
     test('a migration runs once, a failed one leaves nothing, and a newer schema is refused', async () => {
-      await assert.rejects(migrate(db, 'demo', [...migrations, 'INSERT INTO demo.numbers VALUES (1)', 'NOT SQL']), /syntax/);
-      assert.deepEqual([await db.query('SELECT version FROM demo.migrations'), await has(1)], [[{ version: 1 }], false]);
+      await assert.rejects(
+        migrate(db, 'demo', [...migrations, 'INSERT INTO demo.numbers VALUES (1)', 'NOT SQL']),
+        /syntax/,
+      );
+      assert.deepEqual(
+        [await db.query('SELECT version FROM demo.migrations'), await has(1)],
+        [[{ version: 1 }], false],
+      );
       await assert.rejects(migrate(db, 'demo', []), /knows only 0/);
     });
 
@@ -59,10 +65,15 @@ for (const engine of ['PGlite', 'Postgres']) {
 
     test('binary arrays arrive as they were', async () => {
       const texts = ['', 'NULL', '"{,}\\', '天🙂'];
-      const params = [binaryArray('text', texts), binaryArray('bytea', ['00ff', '']), binaryArray('text', [])];
-      assert.deepEqual(await db.query('SELECT $1::text[] AS texts, $2::bytea[] AS bytes, $3::text[] AS none', params), [
-        { texts, bytes: [Buffer.of(0, 255), Buffer.of()], none: [] },
-      ]);
+      const params = [
+        binaryArray('text', texts),
+        binaryArray('bytea', ['00ff', '']),
+        binaryArray('text', []),
+      ];
+      assert.deepEqual(
+        await db.query('SELECT $1::text[] AS texts, $2::bytea[] AS bytes, $3::text[] AS none', params),
+        [{ texts, bytes: [Buffer.of(0, 255), Buffer.of()], none: [] }],
+      );
     });
   });
 }
