@@ -25,11 +25,13 @@ export function keyPairOf(secretKey: string): KeyPair {
 
 export const generateKeyPair = (): KeyPair => keyPairOf(bytesToHex(ed25519.utils.randomSecretKey()));
 
-export const signBytes = (message: Uint8Array, secretKey: string): Uint8Array => ed25519.sign(message, hexToBytes(secretKey));
+export const signBytes = (message: Uint8Array, secretKey: string): Uint8Array =>
+  ed25519.sign(message, hexToBytes(secretKey));
 
-// The default, ZIP 215, accepts signatures that anyone can forge for a small-order key.
+/** Noble's default, ZIP 215, accepts forgeries for a small-order key. libsodium also refuses a small-order R. */
 export const verifyBytes = (signature: Uint8Array, message: Uint8Array, agentId: string): boolean =>
-  ed25519.verify(signature, message, hexToBytes(agentId), { zip215: false });
+  ed25519.verify(signature, message, hexToBytes(agentId), { zip215: false }) &&
+  !ed25519.Point.fromBytes(signature.subarray(0, 32)).isSmallOrder();
 
 /** Signs exactly this event. The signature covers the 32 bytes of the id, not its hex. */
 export function signEvent(event: UnsignedEvent, secretKey: string): SignedEvent {
@@ -45,5 +47,7 @@ export function createEvent(keys: KeyPair, draft: Draft): SignedEvent {
 }
 
 export function verifyEvent(event: SignedEvent): boolean {
-  return eventId(event) === event.id && verifyBytes(hexToBytes(event.sig), hexToBytes(event.id), event.agent_id);
+  return (
+    eventId(event) === event.id && verifyBytes(hexToBytes(event.sig), hexToBytes(event.id), event.agent_id)
+  );
 }
