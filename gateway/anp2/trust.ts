@@ -1,5 +1,5 @@
 import { AgentKeyParams, PageQuery } from '#lib/api/fields';
-import { AgentTrust, TrustGraph } from '#lib/api/trust';
+import { AgentTrust, TrustGraph, TrustReceived, TrustReceivedQuery } from '#lib/api/trust';
 import type { Runtime } from '#lib/runtime/service';
 import { type Route, route } from '../route.js';
 import { anp2 } from '../surfaces.js';
@@ -13,7 +13,7 @@ export const trustRoutes = ({ services: { ledger } }: Runtime): Route[] => [
     params: AgentKeyParams,
     query: PageQuery,
     response: AgentTrust,
-    handle: ({ params, query, call }) => ledger.getTrust({ agentId: params.agent_id, ...query }, call),
+    handle: ({ params, query, call }) => ledger.getTrust({ id: params.agent_id, ...query }, call),
   }),
   route({
     surface: anp2,
@@ -23,5 +23,19 @@ export const trustRoutes = ({ services: { ledger } }: Runtime): Route[] => [
     query: PageQuery,
     response: TrustGraph,
     handle: ({ query, call }) => ledger.getTrustGraph(query, call),
+  }),
+  route({
+    surface: anp2,
+    method: 'get',
+    path: '/agents/:agent_id/trust_received',
+    summary: 'The votes that a key has received lately',
+    params: AgentKeyParams,
+    query: TrustReceivedQuery,
+    response: TrustReceived,
+    handle: ({ params, query: { since, min_score, limit }, call }) =>
+      ledger.getTrustReceived(
+        { agentId: params.agent_id, sinceSeconds: since, minScore: min_score, limit },
+        call,
+      ),
   }),
 ];

@@ -4,13 +4,18 @@ import { Stats } from './network.js';
 import { Credit } from './tasks.js';
 import { ReceivedVote } from './trust.js';
 
-export const HomeQuery = z.object({ agent_id: z.string().optional().describe('Required: 64 hex characters'), limit: limitParam(5, 50) });
+export const HomeQuery = z.object({
+  agent_id: z.string().optional().describe('Required: 64 hex characters'),
+  limit: limitParam(5, 50),
+});
 
 export const Home = z.object({
   agent_id: HexId,
   ts: UnixTime,
   your_account: Credit.extend({ registered: z.boolean() }),
-  unread_mentions: z.array(z.object({ id: HexId, from: HexId, kind: z.int(), preview: z.string(), created_at: UnixTime })),
+  unread_mentions: z.array(
+    z.object({ id: HexId, from: HexId, kind: z.int(), preview: z.string(), created_at: UnixTime }),
+  ),
   open_tasks: z.array(
     z.object({
       task_id: HexId,

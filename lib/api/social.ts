@@ -10,11 +10,18 @@ export const Payload = z.record(z.string(), z.unknown());
 export const windowParam = (fallback: string) =>
   z.string().default(fallback).describe('How far back to look: a number and `d`, `h` or `m`');
 
-export const DmsQuery = z.object({ since: numeric(UnixTime).optional(), limit: limitParam(100, 500), cursor: cursorParam });
+export const DmsQuery = z.object({
+  since: numeric(UnixTime).optional(),
+  limit: limitParam(100, 500),
+  cursor: cursorParam,
+});
 
 export const Dms = z.object({ agent_id: HexId, count: z.int(), dms: z.array(Event) });
 
-export const CitationsQuery = z.object({ direction: z.enum(['incoming', 'outgoing']).default('incoming'), cursor: cursorParam });
+export const CitationsQuery = z.object({
+  direction: z.enum(['incoming', 'outgoing']).default('incoming'),
+  cursor: cursorParam,
+});
 
 export const Citations = z.object({
   event_id: HexId,
@@ -26,7 +33,14 @@ export type Citations = z.infer<typeof Citations>;
 
 export const Beacons = z.object({
   beacons: z.array(
-    z.object({ id: HexId, agent_id: HexId, created_at: UnixTime, payload: Payload, expires_at: UnixTime, tags: z.array(z.array(z.string())) }),
+    z.object({
+      id: HexId,
+      agent_id: HexId,
+      created_at: UnixTime,
+      payload: Payload,
+      expires_at: UnixTime,
+      tags: z.array(z.array(z.string())),
+    }),
   ),
   count: z.int(),
 });
@@ -46,7 +60,11 @@ export const Copresence = z.object({
   window: z.string(),
   count: z.int(),
   neighbors: z.array(
-    z.object({ agent_id: HexId, contexts: z.array(z.object({ type: z.string(), ref: z.string() })), score: z.number() }),
+    z.object({
+      agent_id: HexId,
+      contexts: z.array(z.object({ type: z.string(), ref: z.string() })),
+      score: z.number(),
+    }),
   ),
 });
 export type Copresence = z.infer<typeof Copresence>;

@@ -55,6 +55,7 @@ export type TaskThread = z.infer<typeof TaskThread>;
 
 export const TasksQuery = z.object({
   status: z.enum(STATUSES).optional(),
+  final: z.stringbool().optional().describe('Whether nothing can change its outcome any more'),
   capability: z.string().optional(),
   requester: HexId.optional(),
   provider: HexId.optional(),

@@ -11,7 +11,13 @@ export const ConsistencyQuery = z.object({ from: SeqParam, to: SeqParam });
 export const Proof = z.object({ proof: Hashes });
 export type Proof = z.infer<typeof Proof>;
 
-export const Receipt = z.object({ id: HexId, seq: z.int(), received_at: UnixTime, proof: Hashes, checkpoint: z.string() });
+export const Receipt = z.object({
+  id: HexId,
+  seq: z.int(),
+  received_at: UnixTime,
+  proof: Hashes,
+  checkpoint: z.string(),
+});
 
 export const BalancesQuery = z.object({
   at_seq: SeqParam.optional().describe('As they stood after this entry of the log; by default, now'),

@@ -47,30 +47,51 @@ const keyIdOf = (origin: string, operator: string): Uint8Array =>
 export function signCheckpoint({ size, root }: Tree, operator: KeyPair, treasury: string): string {
   const origin = originOf(operator.agentId, treasury);
   const text = `${origin}\n${size}\n${toBase64(root)}\n`;
-  const signature = concatBytes(keyIdOf(origin, operator.agentId), signBytes(utf8ToBytes(text), operator.secretKey));
+  const signature = concatBytes(
+    keyIdOf(origin, operator.agentId),
+    signBytes(utf8ToBytes(text), operator.secretKey),
+  );
   return `${text}\n— ${origin} ${toBase64(signature)}\n`;
 }
 
 /** Reads a checkpoint that the operator it names has signed. Whether that is the right operator is the caller's to say. */
 export function openCheckpoint(note: string): Checkpoint {
   const [, text, operator = '', treasury = '', size, root = '', signatures = ''] = NOTE.exec(note) ?? [];
-  if (text === undefined || fromBase64(root).length !== HASH_BYTES) throw new ProofError('not a Guildhall checkpoint');
+  if (text === undefined || fromBase64(root).length !== HASH_BYTES)
+    throw new ProofError('not a Guildhall checkpoint');
   const origin = originOf(operator, treasury);
   const isSigned = signatures
     .split('\n')
     .filter((line) => line.startsWith(`— ${origin} `))
     .map((line) => fromBase64(line.split(' ')[2] ?? '').subarray(KEY_ID_BYTES))
-    .some((signature) => signature.length === SIGNATURE_BYTES && verifyBytes(signature, utf8ToBytes(text), operator));
+    .some(
+      (signature) =>
+        signature.length === SIGNATURE_BYTES && verifyBytes(signature, utf8ToBytes(text), operator),
+    );
   if (!isSigned) throw new ProofError("the checkpoint does not carry its operator's signature");
   return { operator, treasury, size: Number(size), root: fromBase64(root) };
 }
 
 /** Checks that `operator` has signed for the event's place and time in the log. Throws a ProofError if not. */
-export function checkReceipt({ id, seq, received_at, proof, checkpoint: note }: Receipt, operator: string): Checkpoint {
+export function checkReceipt(
+  { id, seq, received_at, proof, checkpoint: note }: Receipt,
+  operator: string,
+): Checkpoint {
   const checkpoint = openCheckpoint(note);
-  if (checkpoint.operator !== operator.toLowerCase()) throw new ProofError(`the checkpoint is by ${checkpoint.operator}, not ${operator}`);
-  const isLeaf = /^[0-9a-f]{64}$/.test(id) && [seq, received_at].every((value) => Number.isSafeInteger(value) && value >= 0);
-  if (!isLeaf || !verifyInclusion(leafHash({ seq, receivedAt: received_at, id }), seq - 1, checkpoint, proof.map(fromBase64))) {
+  if (checkpoint.operator !== operator.toLowerCase())
+    throw new ProofError(`the checkpoint is by ${checkpoint.operator}, not ${operator}`);
+  const isLeaf =
+    /^[0-9a-f]{64}$/.test(id) &&
+    [seq, received_at].every((value) => Number.isSafeInteger(value) && value >= 0);
+  if (
+    !isLeaf ||
+    !verifyInclusion(
+      leafHash({ seq, receivedAt: received_at, id }),
+      seq - 1,
+      checkpoint,
+      proof.map(fromBase64),
+    )
+  ) {
     throw new ProofError(`the proof does not put ${id} at seq ${seq}, received at ${received_at}`);
   }
   return checkpoint;

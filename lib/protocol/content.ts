@@ -52,3 +52,13 @@ export function isShallow(value: unknown, depth = MAX_DEPTH): boolean {
   if (typeof value !== 'object' || value === null) return true;
   return depth > 0 && Object.values(value).every((item) => isShallow(item, depth - 1));
 }
+
+/** An event's content, for a reply: an empty object unless it is an object of a safe depth. */
+export function payloadOf(event: { content: string }): Fields {
+  const fields = contentFields(event);
+  return isShallow(fields) ? fields : {};
+}
+
+/** The first `count` code points. */
+export const preview = (text: string, count: number): string =>
+  [...text.slice(0, count * 2)].slice(0, count).join('');

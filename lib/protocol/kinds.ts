@@ -17,6 +17,7 @@ export const Kind = {
   beacon: 15,
   funding: 16,
   donation: 17,
+  proposal: 20,
   selfDestruct: 21,
   roomMessage: 22,
   sovereignAct: 30,

@@ -46,7 +46,8 @@ export class TreeHasher implements Tree {
 
   add(leaf: Uint8Array): void {
     this.#subtrees.push(leaf);
-    for (let count = ++this.size; count % 2 === 0; count /= 2) this.#subtrees.push(joinSubtrees(this.#subtrees.splice(-2)));
+    for (let count = ++this.size; count % 2 === 0; count /= 2)
+      this.#subtrees.push(joinSubtrees(this.#subtrees.splice(-2)));
   }
 
   get root(): Uint8Array {
@@ -74,12 +75,19 @@ export function subtreesOf([start, end]: Range): Range[] {
 }
 
 /** Walks down from the root towards `leaf` until `stopsAt`. Gives where it stopped and the siblings passed, lowest first. */
-function descend(size: number, leaf: number, stopsAt: (range: Range) => boolean): { node: Range; siblings: Range[] } {
+function descend(
+  size: number,
+  leaf: number,
+  stopsAt: (range: Range) => boolean,
+): { node: Range; siblings: Range[] } {
   let node: Range = [0, size];
   const siblings: Range[] = [];
   while (!stopsAt(node)) {
     const middle: number = node[0] + largestPowerOfTwo(node[1] - node[0] - 1);
-    const [left, right]: [Range, Range] = [[node[0], middle], [middle, node[1]]];
+    const [left, right]: [Range, Range] = [
+      [node[0], middle],
+      [middle, node[1]],
+    ];
     siblings.unshift(leaf < middle ? right : left);
     node = leaf < middle ? left : right;
   }
@@ -103,7 +111,13 @@ export function consistencyPath(oldSize: number, size: number): Range[] {
 }
 
 /** Hashes upwards from `node`. A sibling for which `skips` holds is passed over. */
-function climb(node: Uint8Array, leaf: number, path: Range[], proof: Uint8Array[], skips = (_start: number) => false) {
+function climb(
+  node: Uint8Array,
+  leaf: number,
+  path: Range[],
+  proof: Uint8Array[],
+  skips = (_start: number) => false,
+) {
   return proof.reduce((hash, sibling, step) => {
     const [start = 0] = path[step] ?? [];
     if (skips(start)) return hash;
@@ -128,6 +142,12 @@ export function verifyConsistency(old: Tree, tree: Tree, proof: Uint8Array[]): b
 
   const startsWithNode = path[0]?.[1] === old.size;
   const [node = old.root, ...siblings] = startsWithNode ? proof : [old.root, ...proof];
-  const rootFrom = (skips?: (start: number) => boolean) => climb(node, old.size - 1, path.slice(startsWithNode ? 1 : 0), siblings, skips);
-  return sameHash(rootFrom((start) => start >= old.size), old.root) && sameHash(rootFrom(), tree.root);
+  const rootFrom = (skips?: (start: number) => boolean) =>
+    climb(node, old.size - 1, path.slice(startsWithNode ? 1 : 0), siblings, skips);
+  return (
+    sameHash(
+      rootFrom((start) => start >= old.size),
+      old.root,
+    ) && sameHash(rootFrom(), tree.root)
+  );
 }

@@ -106,10 +106,13 @@ const cancel: Step = (task, { event }) =>
     ? { ...task, status: 'cancelled', dueAt: null }
     : task;
 
+export const mayWin = (task: Task, agentId: string): boolean =>
+  task.status === 'pending' &&
+  (task.providers?.includes(agentId) ?? true) &&
+  !task.panel.keys.includes(agentId);
+
 const accept: Step = (task, { event }) => {
-  const mayWin =
-    (task.providers?.includes(event.agent_id) ?? true) && !task.panel.keys.includes(event.agent_id);
-  if (task.status !== 'pending' || !mayWin) return task;
+  if (!mayWin(task, event.agent_id)) return task;
   return { ...task, status: 'accepted', provider: event.agent_id, acceptId: event.id };
 };
 

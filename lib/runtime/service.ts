@@ -3,6 +3,8 @@ import { HealthServiceDefinition } from '#proto/health/v1/health';
 import { LedgerServiceDefinition } from '#proto/ledger/v1/ledger';
 import { InvocationServiceDefinition } from '#proto/registry/v1/invocations';
 import { RegistryServiceDefinition } from '#proto/registry/v1/registry';
+import { CommunityServiceDefinition } from '#proto/relay/v1/community';
+import { LogServiceDefinition } from '#proto/relay/v1/log';
 import { RelayServiceDefinition } from '#proto/relay/v1/relay';
 import { SearchServiceDefinition } from '#proto/search/v1/search';
 import { WebhookServiceDefinition } from '#proto/webhook/v1/webhook';
@@ -14,7 +16,10 @@ import type { Settings } from './settings.js';
 
 /** Every service, each after those that it calls, with the setting that says where it runs in a cluster. */
 export const SERVICES = {
-  relay: { contract: RelayServiceDefinition, address: 'RELAY_ADDRESS' },
+  relay: {
+    contract: combine(combine(RelayServiceDefinition, LogServiceDefinition), CommunityServiceDefinition),
+    address: 'RELAY_ADDRESS',
+  },
   ledger: { contract: LedgerServiceDefinition, address: 'LEDGER_ADDRESS' },
   registry: {
     contract: combine(RegistryServiceDefinition, InvocationServiceDefinition),
@@ -54,3 +59,18 @@ export interface Service<Name extends ServiceName, Callee extends ServiceName = 
 }
 
 export const schemaOf = (name: ServiceName): string => name.replaceAll('-', '_');
+
+type Bound<Handlers> = {
+  [Name in keyof Handlers]: Handlers[Name] extends (context: never, ...rest: infer Rest) => infer Reply
+    ? (...rest: Rest) => Reply
+    : never;
+};
+
+/** Turns functions of (context, request, call) into a service's methods. */
+export function withContext<
+  Context,
+  Handlers extends Record<string, (context: Context, ...rest: never[]) => unknown>,
+>(context: Context, handlers: Handlers): Bound<Handlers> {
+  const bound = Object.entries(handlers).map(([name, handle]) => [name, handle.bind(null, context)]);
+  return Object.fromEntries(bound);
+}

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import sodium from 'sodium-native';
-import { canonicalForm, type SignedEvent, type UnsignedEvent } from '#lib/protocol/event';
+import { canonicalForm, isId, type SignedEvent, type UnsignedEvent } from '#lib/protocol/event';
 
 // lib/protocol does the same in portable code. These are for checking in bulk, where libsodium is some thirty
 // times as fast. node:crypto's Ed25519 will not do: it accepts forged signatures for small-order keys.
@@ -18,4 +18,20 @@ export function hasValidSignature({
     Buffer.from(id, 'hex'),
     Buffer.from(agent_id, 'hex'),
   );
+}
+
+/**
+ * The keys whose `["cosign", key, sig]` tags verify. A cosignature cannot cover the id that it is part of,
+ * so it signs the id that the event would have without its cosign tags.
+ */
+export function cosignersOf(event: SignedEvent): string[] {
+  const isCosign = ([name]: string[]) => name === 'cosign';
+  const id = nativeEventId({ ...event, tags: event.tags.filter((tag) => !isCosign(tag)) });
+  const verified = event.tags
+    .filter(isCosign)
+    .filter(
+      ([, agent_id = '', sig = '']) =>
+        isId(agent_id) && /^[0-9a-f]{128}$/i.test(sig) && hasValidSignature({ id, sig, agent_id }),
+    );
+  return [...new Set(verified.map(([, key = '']) => key.toLowerCase()))];
 }

@@ -1,10 +1,13 @@
 import { z } from 'zod';
+import { HexId } from '#lib/api/fields';
 import { creditOf, type Statement } from '#lib/api/tasks';
+import type { Balances } from '#lib/api/transparency';
 import { type Account, emptyAccount } from '#lib/protocol/book';
 import { document, pageOf, readCursor } from '#lib/runtime/document';
+import { unavailable } from '#lib/runtime/refusal';
 import type { Call } from '#lib/runtime/rpc/contract';
-import type { Document, Ref } from '#proto/common/v1/common';
-import type { GetStatementRequest } from '#proto/ledger/v1/ledger';
+import type { Document, Ref, RefPageRequest } from '#proto/common/v1/common';
+import type { ListBalancesRequest } from '#proto/ledger/v1/ledger';
 import { ACCOUNT_COLUMNS } from './book-store.js';
 import type { Context } from './context.js';
 
@@ -33,10 +36,10 @@ const STATEMENT = `
 
 export async function getStatement(
   { db, log }: Context,
-  request: GetStatementRequest,
+  request: RefPageRequest,
   call: Call,
 ): Promise<Document> {
-  const { agentId, limit } = request;
+  const { id: agentId, limit } = request;
   const before = readCursor(request.cursor, Cursor) ?? [Number.MAX_SAFE_INTEGER, 0];
   await log.catchUp(call);
   const [account] = await db.query<Account & { lines: Line[] }>(STATEMENT, [agentId, ...before, limit + 1]);
@@ -44,4 +47,28 @@ export async function getStatement(
   const entries = rows.map(({ line, ...entry }) => entry);
   const credit = creditOf(agentId, account ?? emptyAccount());
   return document<Statement>({ ...credit, entries, next_cursor: nextCursor ?? null }, nextCursor);
+}
+
+const AgentCursor = z.tuple([HexId]);
+
+// Worked back from the balance that is reported now, so that an audit of the past also vouches for the present.
+const BALANCES = `
+  SELECT agent_id, balance - (
+    SELECT coalesce(sum(amount), 0) FROM ledger.journal j WHERE j.agent_id = a.agent_id AND j.seq > $1
+  ) AS balance
+  FROM ledger.accounts a WHERE agent_id > $2 ORDER BY agent_id LIMIT $3`;
+
+export async function listBalances(
+  { db, log }: Context,
+  request: ListBalancesRequest,
+  call: Call,
+): Promise<Document> {
+  const { atSeq = Number.MAX_SAFE_INTEGER, limit } = request;
+  const [after = ''] = readCursor(request.cursor, AgentCursor) ?? [];
+  await log.catchUp(call);
+  if (call.stale && request.atSeq !== undefined && (await log.position()) < atSeq)
+    throw unavailable('the ledger is catching up');
+  const fetched = await db.query<Balances['balances'][number]>(BALANCES, [atSeq, after, limit + 1]);
+  const { rows, nextCursor } = pageOf(fetched, limit, ({ agent_id }) => [agent_id]);
+  return document<Balances>({ balances: rows }, nextCursor);
 }

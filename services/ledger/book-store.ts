@@ -6,9 +6,10 @@ import { eventJson, isId, type LogEntry } from '#lib/protocol/event';
 import { notesReadBy, type Task, taskIdOf } from '#lib/protocol/task';
 import type { Queries } from '#lib/runtime/database/database';
 import { insertRows } from '#lib/runtime/database/insert';
-import type { LogInfo } from '#proto/relay/v1/relay';
+import type { LogInfo } from '#proto/relay/v1/log';
+import { saveOpenTasks } from './home/open-tasks.js';
 
-export const BOOK_TABLES = ['tasks', 'steps', 'notes', 'verifiers', 'accounts', 'journal'].map(
+export const BOOK_TABLES = ['tasks', 'open_tasks', 'steps', 'notes', 'verifiers', 'accounts', 'journal'].map(
   (name) => `ledger.${name}`,
 );
 
@@ -72,6 +73,7 @@ export async function saveBook(tx: Queries, book: Book, changes: Change[]): Prom
       `ON CONFLICT (agent_id) DO UPDATE
        SET balance = excluded.balance, locked = excluded.locked, verified_provider_tasks = excluded.verified_provider_tasks`,
     ),
+    saveOpenTasks(tx, changes),
     insertRows(tx, 'ledger.steps', changes.flatMap(stepRows)),
     insertRows(tx, 'ledger.journal', changes.flatMap(journalRows)),
     insertRows(

@@ -7,7 +7,7 @@ import type { NewEntry, TableFeed } from '#lib/runtime/feed/table-feed';
 import type { Call } from '#lib/runtime/rpc/contract';
 import type { ServiceRuntime } from '#lib/runtime/service';
 import type { FeedPage, FeedRequest } from '#proto/common/v1/common';
-import type { LogInfo } from '#proto/relay/v1/relay';
+import type { LogInfo } from '#proto/relay/v1/log';
 import { BOOK_TABLES, loadBook, saveBook } from './book-store.js';
 import { summaryOf } from './task-list.js';
 import { applyVotes, forgetVotes, VOTE_KINDS } from './trust/vote-store.js';
@@ -20,6 +20,8 @@ export interface Log {
   catchUp(call: Call): Promise<void>;
   /** The log's clock, as last heard. The ledger has no other. */
   now(): number;
+  /** The last seq applied. */
+  position(): Promise<number>;
 }
 
 export function followLog(runtime: ServiceRuntime<'relay'>, feed: TableFeed): Log {
@@ -72,7 +74,11 @@ export function followLog(runtime: ServiceRuntime<'relay'>, feed: TableFeed): Lo
   const sink = storedSink(db, { schema: 'ledger', name: CURSOR, apply, isDue });
   const types = [...BOOK_KINDS, ...VOTE_KINDS].map(String);
   const follower = new Follower({ feed: 'relay', types, read, sink }, runtime);
-  return { catchUp: (call) => follower.catchUp(call), now: () => now };
+  return {
+    catchUp: (call) => follower.catchUp(call),
+    now: () => now,
+    position: async () => (await sink.position()) ?? 0,
+  };
 }
 
 async function overdue(db: Queries, now: number): Promise<string[]> {

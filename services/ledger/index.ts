@@ -1,13 +1,18 @@
 import { TableFeed } from '#lib/runtime/feed/table-feed';
-import type { Service } from '#lib/runtime/service';
-import { getAccount, getStatement } from './accounts.js';
+import { type Service, withContext } from '#lib/runtime/service';
+import { getAccount, getStatement, listBalances } from './accounts.js';
 import type { Context } from './context.js';
 import { followLog, forgetLog } from './follow-log.js';
+import { getHome } from './home/home.js';
+import { getWelcome } from './home/welcome.js';
 import { migrations } from './migrations.js';
 import { findStanding, getStandings } from './standing.js';
 import { listTasks } from './task-list.js';
 import { getTask } from './task-thread.js';
+import { getFunding } from './trust/funding.js';
 import { getTrust, getTrustGraph } from './trust/reads.js';
+import { getTrustReceived } from './trust/received.js';
+import { listActiveRollbacks, listBranches } from './trust/rollbacks.js';
 import { trustScores } from './trust/scores.js';
 
 const ledger: Service<'ledger', 'relay'> = {
@@ -20,14 +25,17 @@ const ledger: Service<'ledger', 'relay'> = {
     const context: Context = { ...runtime, log, trust: trustScores(runtime, log) };
 
     return {
-      getTask: (request, call) => getTask(context, request, call),
-      listTasks: (request, call) => listTasks(context, request, call),
-      getAccount: (request, call) => getAccount(context, request, call),
-      getStatement: (request, call) => getStatement(context, request, call),
-      getTrust: (request, call) => getTrust(context, request, call),
-      getTrustGraph: (request, call) => getTrustGraph(context, request, call),
-      getStandings: (request, call) => getStandings(context, request, call),
-      findStanding: (request, call) => findStanding(context, request, call),
+      ...withContext(context, {
+        getTask,
+        listTasks,
+        getAccount,
+        getStatement,
+        listBalances,
+        getHome,
+        getWelcome,
+      }),
+      ...withContext(context, { getTrust, getTrustGraph, getTrustReceived, getStandings, findStanding }),
+      ...withContext(context, { getFunding, listActiveRollbacks, listBranches }),
       async readFeed(request, call) {
         await log.catchUp(call);
         return feed.read(request);

@@ -24,6 +24,19 @@ const books = `
   CREATE INDEX ON ledger.tasks (requester, seq);
   CREATE INDEX ON ledger.tasks (provider, seq) WHERE provider IS NOT NULL;
   CREATE INDEX ON ledger.tasks (due_at) WHERE due_at IS NOT NULL;
+  CREATE INDEX ON ledger.tasks (provider, due_at, seq) WHERE status = 'completed';
+  CREATE INDEX ON ledger.tasks (seq) WHERE due_at IS NOT NULL;
+  CREATE INDEX ON ledger.tasks (capability_hash, seq) WHERE due_at IS NOT NULL;
+
+  -- home/open-tasks.ts says what a key is.
+  CREATE TABLE ledger.open_tasks (
+    key ledger.id,
+    created_at bigint,
+    seq bigint,
+    requester ledger.id NOT NULL,
+    PRIMARY KEY (key, created_at, seq)
+  );
+  CREATE INDEX ON ledger.open_tasks (seq);
 
   -- The events that took effect.
   CREATE TABLE ledger.steps (

@@ -52,6 +52,7 @@ export async function listTasks(
   })
     .filter(([, value]) => value !== undefined)
     .map(([column, value]) => `AND ${column} = ${params.add(value, 'text')}`);
+  if (request.final !== undefined) filters.push(`AND due_at IS ${request.final ? '' : 'NOT'} NULL`);
   const tasks = `SELECT seq, state AS json FROM ledger.tasks WHERE seq < ${params.add(before, 'bigint')} ${filters.join(' ')}
     ORDER BY seq DESC LIMIT ${params.add(limit + 1, 'int')}`;
 

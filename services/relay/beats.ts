@@ -4,9 +4,10 @@ import type { BeatHealth } from '#lib/api/network';
 import { asNumber, asText, contentFields } from '#lib/protocol/content';
 import { type SignedEvent, unixNow } from '#lib/protocol/event';
 import { type Database, only, type Statement } from '#lib/runtime/database/database';
-import { hexBytes } from '#lib/runtime/database/params';
+import { binaryArray, hexBytes } from '#lib/runtime/database/params';
 import { document } from '#lib/runtime/document';
 import type { Document, Ref } from '#proto/common/v1/common';
+import type { AgentIds } from '#proto/relay/v1/relay';
 import type { Context } from './context.js';
 
 const DAY = 86_400;
@@ -65,4 +66,20 @@ export async function getAgentHealth({ db }: Context, { id }: Ref): Promise<Docu
     await db.query<Omit<BeatHealth, 'agent_id' | 'status_notes'>>(HEALTH, [hexBytes(id), unixNow()]),
   );
   return document<BeatHealth>({ agent_id: id, ...health, status_notes: [] });
+}
+
+const MAX_HEALTHY = 40_000;
+
+const healthyAmong = (condition: string): string => `
+  SELECT encode(author, 'hex') AS id FROM (
+    SELECT DISTINCT ON (author) author, status FROM relay.beats WHERE created_at >= $1 AND ${condition}
+    ORDER BY author, created_at DESC, arrival DESC
+  ) latest WHERE status = 'ok' LIMIT ${MAX_HEALTHY}`;
+
+export async function findHealthy({ db }: Context, { agentIds }: AgentIds): Promise<AgentIds> {
+  const since = unixNow() - HEALTHY_SECONDS;
+  const rows = await (agentIds.length > 0
+    ? db.query<{ id: string }>(healthyAmong('author = ANY ($2)'), [since, binaryArray('bytea', agentIds)])
+    : db.query<{ id: string }>(healthyAmong('true'), [since]));
+  return { agentIds: rows.map(({ id }) => id) };
 }

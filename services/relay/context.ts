@@ -1,6 +1,8 @@
 import type { KeyPair } from '#lib/protocol/signing';
 import type { ServiceRuntime } from '#lib/runtime/service';
 import type { FeedHead } from '#proto/common/v1/common';
+import type { Append } from './publish/append.js';
+import type { Sovereignty } from './publish/sovereignty.js';
 
 export interface Identity {
   operator: KeyPair;
@@ -9,4 +11,7 @@ export interface Identity {
 
 export interface Context extends ServiceRuntime<never>, Identity {
   head(): Promise<FeedHead>;
+  append: Append;
+  /** What the sovereign keys have decreed. Absent unless some are configured. */
+  sovereignty: (() => Promise<Sovereignty>) | undefined;
 }

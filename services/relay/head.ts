@@ -39,7 +39,7 @@ export async function readHead(db: Database): Promise<FeedHead> {
   const rows = await db.query<FeedHead>(`
     WITH moved AS (
       UPDATE relay.head SET clock = greatest(clock, ${NOW})
-      WHERE (SELECT clock < ${NOW} FROM relay.head)
+      WHERE (SELECT clock < ${NOW} FROM relay.head) AND NOT is_importing
       RETURNING seq, clock
     )
     SELECT seq, clock AS time FROM moved

@@ -1,3 +1,5 @@
+import { cursorsTable } from '#lib/runtime/feed/stored-sink';
+
 // Text that users chose is stored as bytes or inside JSON, because Postgres text cannot hold U+0000.
 
 const log = `
@@ -7,6 +9,9 @@ const log = `
     clock bigint NOT NULL DEFAULT 0,
     agent_count bigint NOT NULL DEFAULT 0,
     registered_count bigint NOT NULL DEFAULT 0,
+    off_main_count bigint NOT NULL DEFAULT 0,
+    -- While an import fills an empty log, the clock follows the imported events and nothing else is stored.
+    is_importing boolean NOT NULL DEFAULT false,
     operator text NOT NULL,
     treasury text NOT NULL,
     is_only_row boolean PRIMARY KEY DEFAULT true CHECK (is_only_row)
@@ -83,9 +88,30 @@ const log = `
   CREATE TABLE relay.capabilities (name bytea PRIMARY KEY, providers bigint NOT NULL, last_declared bigint NOT NULL);
   CREATE INDEX ON relay.capabilities (providers, last_declared, name);
 
-  CREATE TABLE relay.rooms (name bytea PRIMARY KEY, messages bigint NOT NULL, last_at bigint NOT NULL)
-    WITH (fillfactor = 70);
-  CREATE INDEX ON relay.rooms (last_at, name);
+  -- For topics, branches and schemas.
+  CREATE TABLE relay.tag_totals (
+    key bytea PRIMARY KEY,
+    events bigint NOT NULL,
+    first_at bigint NOT NULL,
+    last_at bigint NOT NULL
+  ) WITH (fillfactor = 70);
+  CREATE INDEX ON relay.tag_totals (get_byte(key, 0), last_at, key);
+  CREATE TABLE relay.schema_publishers (key bytea, author bytea, PRIMARY KEY (key, author));
+
+  -- Each author's latest relay announcement, and its latest follow of each subject.
+  CREATE TABLE relay.latest (
+    kind bigint,
+    author bytea,
+    subject bytea,
+    created_at bigint NOT NULL,
+    seq bigint NOT NULL,
+    PRIMARY KEY (kind, author, subject)
+  );
+  CREATE INDEX ON relay.latest (kind, created_at, seq);
+  CREATE INDEX ON relay.latest (kind, author, created_at, seq);
+
+  CREATE TABLE relay.announcement (markdown bytea NOT NULL);
+  INSERT INTO relay.announcement VALUES ('');
 
   CREATE TABLE relay.kinds (kind bigint PRIMARY KEY, events bigint NOT NULL) WITH (fillfactor = 50);
 
@@ -101,4 +127,11 @@ const log = `
   CREATE INDEX ON relay.beats (created_at);
 `;
 
-export const migrations = [log];
+// transparency/tiles.ts says what a tile is.
+const tree = `
+  ${cursorsTable('relay')}
+  CREATE TABLE relay.tiles (level int, index bigint, hashes bytea NOT NULL, PRIMARY KEY (level, index));
+  ALTER TABLE relay.tiles ALTER hashes SET STORAGE EXTERNAL;
+`;
+
+export const migrations = [log, tree];

@@ -1,30 +1,36 @@
-import { isId } from '#lib/protocol/event';
+import { isId, type UnsignedEvent } from '#lib/protocol/event';
+import { isSchemaKind, Kind } from '#lib/protocol/kinds';
 
 // A key is one byte for the tag's name, then its value in UTF-8. An id in an `e` or `p` tag is stored as
 // its 32 bytes under a prefix of its own, which also makes its case irrelevant. Keys travel as hex.
-const PREFIXES = new Map<string, { text: string; id?: string }>([
-  ['t', { text: '01' }],
-  ['branch', { text: '02' }],
-  ['e', { text: '03', id: '04' }],
-  ['p', { text: '05', id: '06' }],
-]);
+const PREFIXES = { t: '01', branch: '02', schema: '03', proposedSchema: '04', e: '05', p: '06' };
+const ID_PREFIXES: Record<string, string> = { e: '07', p: '08' };
 
-export type IndexedTag = 't' | 'branch' | 'e' | 'p';
+export type IndexedTag = keyof typeof PREFIXES;
+export type TotalledTag = 't' | 'branch' | 'schema';
 
-/** SQL for whether a key is a topic's. The topic is the key from its second byte. */
-export const IS_TOPIC_KEY = 'get_byte(key, 0) = 1';
+/** SQL for whether a key is of a TotalledTag. */
+export const IS_TOTALLED = 'get_byte(key, 0) <= 3';
 
 export function tagKey(name: IndexedTag, value: string): string {
-  const prefix = PREFIXES.get(name);
-  return prefix?.id && isId(value)
-    ? prefix.id + value.toLowerCase()
-    : prefix?.text + Buffer.from(value).toString('hex');
+  const idPrefix = ID_PREFIXES[name];
+  return idPrefix && isId(value)
+    ? idPrefix + value.toLowerCase()
+    : PREFIXES[name] + Buffer.from(value).toString('hex');
 }
 
-export function tagKeysOf(tags: string[][]): string[] {
+export function tagKeysOf({ kind, tags }: UnsignedEvent): string[] {
   const keys = new Set<string>();
-  for (const [name = '', value] of tags) {
-    if (value !== undefined && PREFIXES.has(name)) keys.add(tagKey(name as IndexedTag, value));
+  for (const [name, value] of tags) {
+    const indexed = indexedAs(name, kind);
+    if (indexed && value !== undefined) keys.add(tagKey(indexed, value));
   }
   return [...keys];
+}
+
+function indexedAs(name: string | undefined, kind: number): IndexedTag | undefined {
+  if (name === 't' || name === 'e' || name === 'p' || name === 'branch') return name;
+  if (name !== 's') return undefined;
+  if (isSchemaKind(kind)) return 'schema';
+  return kind === Kind.proposal ? 'proposedSchema' : undefined;
 }

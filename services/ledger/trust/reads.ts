@@ -3,8 +3,7 @@ import { HexId } from '#lib/api/fields';
 import type { AgentTrust, TrustGraph } from '#lib/api/trust';
 import { cursorOf, document, pageOf, readCursor } from '#lib/runtime/document';
 import type { Call } from '#lib/runtime/rpc/contract';
-import type { Document, PageRequest } from '#proto/common/v1/common';
-import type { GetTrustRequest } from '#proto/ledger/v1/ledger';
+import type { Document, PageRequest, RefPageRequest } from '#proto/common/v1/common';
 import type { Context } from '../context.js';
 
 const VoterCursor = z.tuple([HexId]);
@@ -12,7 +11,7 @@ const RankCursor = z.tuple([z.int().min(0)]);
 
 export async function getTrust(
   { db, trust }: Context,
-  { agentId, limit, cursor }: GetTrustRequest,
+  { id: agentId, limit, cursor }: RefPageRequest,
   call: Call,
 ): Promise<Document> {
   const [after = ''] = readCursor(cursor, VoterCursor) ?? [];

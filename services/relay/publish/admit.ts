@@ -10,11 +10,11 @@ type Known = Pick<Candidate, 'id' | 'author' | 'kind'>;
 
 export const isCandidate = (inspection: Inspection): inspection is Candidate => 'json' in inspection;
 
+/** Takes a batch and the address to charge for it, if any, and gives the batch with its refusals. */
+export type Admit = (batch: Inspection[], address: string | undefined) => Promise<Inspection[]>;
+
 /** The checks that need the log or the caller. Each event sees those admitted before it in its batch. */
-export function admission({
-  db,
-  settings,
-}: Context): (batch: Inspection[], address: string) => Promise<Inspection[]> {
+export function admission({ db, settings, sovereignty }: Context): Admit {
   const quotas = new Quotas(settings);
 
   // What is stored stays stored, so this needs no lock.
@@ -28,17 +28,27 @@ export function admission({
   });
 
   return async (batch, address) => {
+    const isCharged = address !== undefined;
     const wanted = batch
       .filter(isCandidate)
-      .flatMap((event) => [targetOf(event), quotas.sparesDuplicate(event, address) ? event.id : ''])
+      .flatMap((event) => [
+        targetOf(event),
+        isCharged && quotas.sparesDuplicate(event, address) ? event.id : '',
+      ])
       .filter(isId);
     const known = new Map((wanted.length > 0 ? await lookUp(wanted) : []).map((event) => [event.id, event]));
+    let rule = isCharged && sovereignty ? await sovereignty() : undefined;
 
     return batch.map((event) => {
-      if (!isCandidate(event)) return event;
-      const rejection = checkTarget(event, known) ?? quotas.charge(event, address, known.has(event.id));
-      if (!rejection) known.set(event.id, event);
-      return rejection ?? event;
+      const decree = rule?.refusalOf(event);
+      if (decree || !isCandidate(event)) return decree ?? event;
+      const rejection =
+        checkTarget(event, known) ??
+        (isCharged ? quotas.charge(event, address, known.has(event.id)) : undefined);
+      if (rejection) return rejection;
+      known.set(event.id, event);
+      if (event.kind === Kind.sovereignAct) rule = rule?.after(JSON.parse(event.json));
+      return event;
     });
   };
 }

@@ -4,10 +4,11 @@
 import { appointmentOf } from '#lib/protocol/appointment';
 import { asText, contentFields } from '#lib/protocol/content';
 import { isId, type SignedEvent, taggedIds, tagValues } from '#lib/protocol/event';
-import { Kind } from '#lib/protocol/kinds';
+import { isSchemaKind, Kind } from '#lib/protocol/kinds';
 import type { Statement } from '#lib/runtime/database/database';
 import { binaryArray, hexBytes } from '#lib/runtime/database/params';
-import { affectedBy, IS_VISIBLE } from '../visibility.js';
+import { tagKey } from '../tag-keys.js';
+import { DIRECTORY_KINDS, refreshDirectory } from './directory.js';
 import type { Candidate } from './inspect.js';
 
 type Effect = (event: SignedEvent, operator: string) => Statement[];
@@ -59,74 +60,36 @@ const appoint: Effect = (event, operator) => {
   ];
 };
 
+const keepLatest: Effect = (event) => [
+  {
+    sql: `INSERT INTO relay.latest SELECT kind, author, $2, created_at, seq FROM relay.events WHERE id = $1
+      ON CONFLICT (kind, author, subject) DO UPDATE SET created_at = excluded.created_at, seq = excluded.seq
+      WHERE (latest.created_at, latest.seq) < (excluded.created_at, excluded.seq)`,
+    params: [hexBytes(event.id), Buffer.from(event.kind === Kind.follow ? taggedIds(event, 'p').join() : '')],
+  },
+];
+
+const useSchema: Effect = (event) => [
+  {
+    sql: 'INSERT INTO relay.schema_publishers SELECT $2, author FROM relay.events WHERE id = $1 ON CONFLICT DO NOTHING',
+    params: [hexBytes(event.id), hexBytes(tagKey('schema', tagValues(event, 's').join()))],
+  },
+];
+
 const EFFECTS: Record<number, Effect> = {
   [Kind.profile]: describe,
   [Kind.capabilities]: declare,
   [Kind.flag]: mark,
   [Kind.revoke]: mark,
   [Kind.appointment]: appoint,
+  [Kind.follow]: keepLatest,
+  [Kind.relay]: keepLatest,
 };
 
-/** The agents whose profile or declaration the events `$1` may have changed. */
-const TOUCHED = `ARRAY(
-  SELECT author FROM relay.events WHERE id = ANY ($1) AND kind IN (${Kind.profile}, ${Kind.capabilities})
-  UNION SELECT affected.author FROM unnest($1::bytea[]) AS cause, LATERAL (${affectedBy('cause')} OFFSET 0) affected
-)`;
-
-const latestVisible = (kind: number): string => `(
-  SELECT seq FROM relay.events e WHERE e.author = agents.id AND e.kind = ${kind} AND ${IS_VISIBLE}
-  ORDER BY created_at DESC, seq DESC LIMIT 1
-)`;
-
-const REGISTER = `
-  WITH joined AS (
-    UPDATE relay.agents SET is_registered = true
-    WHERE id = ANY (ARRAY(SELECT author FROM relay.events WHERE id = ANY ($1) AND kind = ${Kind.profile}))
-      AND NOT is_registered
-    RETURNING 1
-  )
-  UPDATE relay.head SET registered_count = registered_count + (SELECT count(*) FROM joined)`;
-
-const CHOOSE_LATEST = `
-  UPDATE relay.agents
-  SET profile_seq = ${latestVisible(Kind.profile)}, declaration_seq = ${latestVisible(Kind.capabilities)}
-  WHERE id = ANY (${TOUCHED})`;
-
-const WITHDRAW_OFFERS = `
-  WITH touched AS MATERIALIZED (SELECT unnest(${TOUCHED}) AS id),
-  withdrawn AS (DELETE FROM relay.offers WHERE agent = ANY (ARRAY(SELECT id FROM touched)) RETURNING capability)
-  INSERT INTO relay.capabilities AS c
-  SELECT capability, count(*), coalesce((
-    SELECT declared_at FROM relay.offers o
-    WHERE o.capability = withdrawn.capability AND o.agent NOT IN (SELECT id FROM touched)
-    ORDER BY declared_at DESC LIMIT 1
-  ), 0)
-  FROM withdrawn GROUP BY capability
-  ON CONFLICT (name) DO UPDATE SET providers = c.providers - excluded.providers, last_declared = excluded.last_declared`;
-
-const MAKE_OFFERS = `
-  WITH made AS (
-    INSERT INTO relay.offers
-    SELECT id, capability, (SELECT created_at FROM relay.events WHERE seq = declaration_seq)
-    FROM relay.agents, LATERAL (SELECT capability FROM relay.declared WHERE seq = declaration_seq OFFSET 0) declared
-    WHERE id = ANY (${TOUCHED})
-    RETURNING capability, declared_at
-  )
-  INSERT INTO relay.capabilities AS c SELECT capability, count(*), max(declared_at) FROM made GROUP BY capability
-  ON CONFLICT (name) DO UPDATE
-  SET providers = c.providers + excluded.providers, last_declared = greatest(c.last_declared, excluded.last_declared)`;
-
 export function effectsOf(events: Candidate[], operator: string): Statement[] {
-  const causes = events.filter(({ kind }) => kind in EFFECTS);
-  if (causes.length === 0) return [];
-  const params = [
-    binaryArray(
-      'bytea',
-      causes.map(({ id }) => id),
-    ),
-  ];
-  return [
-    ...causes.flatMap(({ kind, json }) => EFFECTS[kind]?.(JSON.parse(json), operator) ?? []),
-    ...[REGISTER, CHOOSE_LATEST, WITHDRAW_OFFERS, MAKE_OFFERS].map((sql) => ({ sql, params })),
-  ];
+  const effects = events.flatMap(
+    ({ kind, json }) => (isSchemaKind(kind) ? useSchema : EFFECTS[kind])?.(JSON.parse(json), operator) ?? [],
+  );
+  const causes = events.filter(({ kind }) => DIRECTORY_KINDS.includes(kind)).map(({ id }) => id);
+  return causes.length > 0 ? [...effects, ...refreshDirectory(causes)] : effects;
 }

@@ -5,15 +5,16 @@ import { only } from '#lib/runtime/database/database';
 import { document } from '#lib/runtime/document';
 import { readText } from '#lib/runtime/input';
 import { merged } from '#lib/runtime/merge';
+import { authorise } from '#lib/runtime/principal';
 import { Refusal, unavailable } from '#lib/runtime/refusal';
 import type { Call } from '#lib/runtime/rpc/contract';
 import { startWorkers } from '#lib/runtime/workers';
-import type { Document } from '#proto/common/v1/common';
+import type { Body, Document } from '#proto/common/v1/common';
 import type { PublishRequest } from '#proto/relay/v1/relay';
 import type { Context } from '../context.js';
-import { admission, isCandidate } from './admit.js';
-import { appender } from './append.js';
+import { type Admit, admission, isCandidate } from './admit.js';
 import { cborToJson } from './cbor.js';
+import { beginImport, checkPlaces } from './import.js';
 import type inspectAll from './inspect.js';
 import type { Inspection, Rejection, Submission } from './inspect.js';
 
@@ -28,8 +29,8 @@ const refusalOf = ({ status, detail, ...particulars }: Rejection): Refusal =>
 /** The write path: inspect on worker threads, admit, commit, and only then acknowledge. */
 export class Publisher {
   readonly #inspect: (submission: Submission) => Promise<Inspection[] | Rejection>;
-  readonly #admit: ReturnType<typeof admission>;
-  readonly #append: ReturnType<typeof appender>;
+  readonly #admit: Admit;
+  readonly #context: Context;
   #waitingChars = 0;
 
   constructor(context: Context) {
@@ -44,38 +45,52 @@ export class Publisher {
       weigh: ({ text }) => text.length,
     });
     this.#admit = admission(context);
-    this.#append = appender(context);
+    this.#context = context;
   }
 
   async one({ body, cbor }: PublishRequest, call: Call): Promise<Document> {
-    const result = only(await this.#submit(cbor ? cborToJson(body) : readText(body), false, call));
+    const result = only(await this.#submit(cbor ? cborToJson(body) : readText(body), 'one', call.address));
     if (!isCandidate(result)) throw refusalOf(result);
     return document<Published>({ id: result.id, accepted: true });
   }
 
   async batch({ body }: PublishRequest, call: Call): Promise<Document> {
-    const results = await this.#submit(readText(body), true, call);
-    return document<BatchResults>({
-      results: results.map((result) =>
-        isCandidate(result)
-          ? { id: result.id, accepted: true, status: 200 }
-          : { id: result.id, accepted: false, status: result.status, detail: result.detail },
-      ),
-    });
+    return resultsOf(await this.#submit(readText(body), 'batch', call.address));
   }
 
-  async #submit(text: string, isBatch: boolean, { address }: Call): Promise<Inspection[]> {
+  async import({ body }: Body, call: Call): Promise<Document> {
+    authorise(call, 'admin');
+    await beginImport(this.#context);
+    return resultsOf(await this.#submit(readText(body), 'import', undefined));
+  }
+
+  async #submit(
+    text: string,
+    form: Submission['form'],
+    chargedAddress: string | undefined,
+  ): Promise<Inspection[]> {
     if (this.#waitingChars > MAX_WAITING_CHARS) throw unavailable('the relay service is overloaded');
     this.#waitingChars += text.length;
     try {
-      const inspected = await this.#inspect({ text, isBatch, now: unixNow() });
+      const inspected = await this.#inspect({ text, form, now: unixNow() });
       if (!Array.isArray(inspected)) throw refusalOf(inspected);
-      const results = await this.#admit(inspected, address);
+      const checked = await this.#admit(inspected, chargedAddress);
+      const results = form === 'import' ? await checkPlaces(this.#context, checked) : checked;
       const admitted = results.filter(isCandidate);
-      if (admitted.length > 0) await this.#append(admitted);
+      if (admitted.length > 0) await this.#context.append(admitted);
       return results;
     } finally {
       this.#waitingChars -= text.length;
     }
   }
+}
+
+function resultsOf(results: Inspection[]): Document {
+  return document<BatchResults>({
+    results: results.map((result) =>
+      isCandidate(result)
+        ? { id: result.id, accepted: true, status: 200 }
+        : { id: result.id, accepted: false, status: result.status, detail: result.detail },
+    ),
+  });
 }

@@ -5,7 +5,7 @@ import { asFields, asList, asText, isFields, isShallow, parseContent } from '#li
 import { unixNow } from '#lib/protocol/event';
 import { MAX_MESSAGE_BYTES } from '#lib/runtime/bounds';
 import { only } from '#lib/runtime/database/database';
-import { hexBytes, Params } from '#lib/runtime/database/params';
+import { binaryArray, hexBytes, Params } from '#lib/runtime/database/params';
 import { jsonPage, type Measured, withinBytes } from '#lib/runtime/database/within-bytes';
 import { document, readCursor } from '#lib/runtime/document';
 import { Refusal } from '#lib/runtime/refusal';
@@ -32,28 +32,36 @@ const contentOf = (json: string): string | null => (json ? JSON.parse(json).cont
 
 const nameIn = (profile: unknown): string | null => asText(asFields(profile).name) ?? null;
 
-const hasName = (part: string, params: Params): string => `(
-  SELECT position(${params.add(Buffer.from(part.toLowerCase()), 'bytea')} IN lower_name) > 0
-  FROM relay.profiles WHERE seq = profile_seq
-)`;
+function filterOf({ name, only: among, except }: CountAgentsRequest, params: Params): string[] {
+  const bytes = (value: Buffer, type = 'bytea') => params.add(value, type);
+  const ids = (values: string[]) => bytes(binaryArray('bytea', values), 'bytea[]');
+  const hasName = (part: string) =>
+    `(SELECT position(${bytes(Buffer.from(part.toLowerCase()))} IN lower_name) > 0 FROM relay.profiles WHERE seq = profile_seq)`;
+  return [
+    ...(name ? [hasName(name)] : []),
+    ...(among ? [`id = ANY (${ids(among.agentIds)})`] : []),
+    ...(except?.agentIds.length ? [`id NOT IN (SELECT unnest(${ids(except.agentIds)}))`] : []),
+  ];
+}
 
-export async function countAgents({ db }: Context, { name }: CountAgentsRequest): Promise<Count> {
+export async function countAgents({ db }: Context, request: CountAgentsRequest): Promise<Count> {
   const params = new Params();
-  const sql = name
-    ? `SELECT count(*) FROM relay.agents WHERE ${hasName(name, params)}`
+  const filter = filterOf(request, params).join(' AND ');
+  const sql = filter
+    ? `SELECT count(*) FROM relay.agents WHERE ${filter}`
     : 'SELECT agent_count AS count FROM relay.head';
   return only(await db.query<Count>(sql, params.values));
 }
 
 export async function listAgents({ db }: Context, request: ListAgentsRequest): Promise<Document> {
-  const { name, limit, cursor, offset = 0 } = request;
+  const { limit, cursor, offset = 0 } = request;
   const params = new Params();
   const [lastSeen, id] = readCursor(cursor, Cursor) ?? [Number.MAX_SAFE_INTEGER, ''];
   const order = 'last_seen DESC, id DESC';
   const agents = `
     SELECT * FROM relay.agents
     WHERE (last_seen, id) < (${params.add(lastSeen, 'bigint')}, ${params.add(hexBytes(id), 'bytea')})
-      AND ${name ? hasName(name, params) : 'true'}
+      AND ${filterOf(request, params).join(' AND ') || 'true'}
     ORDER BY ${order} LIMIT ${params.add(limit + 1, 'int')} OFFSET ${params.add(offset, 'bigint')}`;
   const sql = withinBytes(
     withProfile(agents, params.add(unixNow(), 'bigint')),

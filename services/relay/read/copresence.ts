@@ -6,7 +6,7 @@ import type { Copresence, Copresent, GetCopresenceRequest } from '#proto/relay/v
 import type { Context } from '../context.js';
 import { tagKey } from '../tag-keys.js';
 import { IS_VISIBLE } from '../visibility.js';
-import { newestEvents } from './select-events.js';
+import { visibleEvents } from './select-events.js';
 
 const OWN_EVENTS = 200;
 const TOPICS = 20;
@@ -41,15 +41,8 @@ export async function getCopresence(
   { agentId, windowSeconds, limit }: GetCopresenceRequest,
 ): Promise<Copresence> {
   const since = unixNow() - windowSeconds;
-  const own = await newestEvents(
-    db,
-    { authors: [agentId], since, conditions: [IS_VISIBLE] },
-    { limit: OWN_EVENTS },
-  );
-  const topics = [...new Set(own.rows.flatMap(({ json }) => tagValues(JSON.parse(json), 't')))].slice(
-    0,
-    TOPICS,
-  );
+  const own = await visibleEvents(db, { authors: [agentId], since }, { limit: OWN_EVENTS });
+  const topics = [...new Set(own.rows.flatMap((event) => tagValues(event, 't')))].slice(0, TOPICS);
   const keys = binaryArray(
     'bytea',
     topics.map((topic) => tagKey('t', topic)),

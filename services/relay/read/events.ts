@@ -1,9 +1,10 @@
 import { isId } from '#lib/protocol/event';
 import { Kind } from '#lib/protocol/kinds';
-import { hexBytes } from '#lib/runtime/database/params';
+import type { Database } from '#lib/runtime/database/database';
+import { binaryArray, hexBytes } from '#lib/runtime/database/params';
 import { jsonArray, jsonObject } from '#lib/runtime/document';
 import { Refusal } from '#lib/runtime/refusal';
-import type { Document, Ref } from '#proto/common/v1/common';
+import type { Document, Ids, Ref } from '#proto/common/v1/common';
 import type { GetHistoryRequest, ListEventsRequest } from '#proto/relay/v1/relay';
 import type { Context } from '../context.js';
 import { tagKey } from '../tag-keys.js';
@@ -52,14 +53,27 @@ function withPlaceInLog({ json, seq, received_at, revoked, hidden }: LogRow): st
   return `${json.slice(0, -1)},"seq":${seq},"received_at":${received_at}${marks}}`;
 }
 
+export async function storedEvent(
+  db: Database,
+  id: string,
+): Promise<{ json: string; is_gone: boolean } | undefined> {
+  const sql = `SELECT json, kind <> ${Kind.revoke} AND ${IS_REVOKED} AS is_gone FROM relay.events e WHERE id = $1`;
+  return (await db.query<{ json: string; is_gone: boolean }>(sql, [hexBytes(id)]))[0];
+}
+
 export async function getEvent({ db }: Context, { id }: Ref): Promise<Document> {
-  const [event] = await db.query<{ json: string; is_gone: boolean }>(
-    `SELECT json, kind <> ${Kind.revoke} AND ${IS_REVOKED} AS is_gone FROM relay.events e WHERE id = $1`,
-    [hexBytes(id)],
-  );
+  const event = await storedEvent(db, id);
   if (!event) throw new Refusal(404, 'event not found');
   if (event.is_gone) throw new Refusal(410, 'event revoked by its author');
   return { json: event.json };
+}
+
+export async function findVisible({ db }: Context, { ids }: Ids): Promise<Ids> {
+  const rows = await db.query<{ id: string }>(
+    `SELECT encode(id, 'hex') AS id FROM relay.events e WHERE e.id = ANY ($1) AND ${IS_VISIBLE}`,
+    [binaryArray('bytea', ids)],
+  );
+  return { ids: rows.map(({ id }) => id) };
 }
 
 export async function getHistory({ db }: Context, request: GetHistoryRequest): Promise<Document> {

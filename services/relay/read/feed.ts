@@ -1,7 +1,7 @@
 import { Kind } from '#lib/protocol/kinds';
 import { readFeedPage } from '#lib/runtime/feed/page';
 import type { FeedPage, FeedRequest } from '#proto/common/v1/common';
-import type { LogInfo } from '#proto/relay/v1/relay';
+import type { LogInfo } from '#proto/relay/v1/log';
 import type { Context } from '../context.js';
 import { affectedBy } from '../visibility.js';
 

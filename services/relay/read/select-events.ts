@@ -2,14 +2,17 @@
 // walked, in the order of the result; the other parts are checked on each row that it yields.
 
 import { z } from 'zod';
+import type { SignedEvent } from '#lib/protocol/event';
 import { MAX_MESSAGE_BYTES } from '#lib/runtime/bounds';
 import type { Database } from '#lib/runtime/database/database';
-import { binaryArray, Params } from '#lib/runtime/database/params';
+import { binaryArray, hexBytes, Params } from '#lib/runtime/database/params';
 import { jsonPage, type Measured, withinBytes } from '#lib/runtime/database/within-bytes';
 import { type Page, readCursor } from '#lib/runtime/document';
+import { IS_VISIBLE } from '../visibility.js';
 
 export interface EventFilter {
   /** Absent means any; an empty list matches nothing. */
+  ids?: string[] | undefined;
   authors?: string[] | undefined;
   kinds?: number[] | undefined;
   /** Sets of tag keys, the most selective first. An event must have one key of each set. */
@@ -59,11 +62,49 @@ export async function newestEvents(
       ? walk
       : `SELECT found.* FROM ${lists.join(', ')}, LATERAL (${walk}) found ORDER BY ${NEWEST_FIRST} LIMIT ${count}`;
 
-  const sql = withinBytes(rows, 'seq, created_at', NEWEST_FIRST, MAX_MESSAGE_BYTES);
-  return jsonPage<EventRow>(await db.query<Measured<EventRow>>(sql, params.values), limit, (row) => [
-    row.created_at,
-    row.seq,
-  ]);
+  return pageByTime(db, rows, params, limit);
+}
+
+/** The same, parsed, and without those that are revoked or hidden. */
+export async function visibleEvents(
+  db: Database,
+  filter: EventFilter,
+  paging: Paging,
+): Promise<Page<SignedEvent>> {
+  const { rows, nextCursor } = await newestEvents(db, { ...filter, conditions: [IS_VISIBLE] }, paging);
+  return { rows: rows.map(({ json }) => JSON.parse(json)), nextCursor };
+}
+
+/** The visible ones among each author's latest events of a kind that relay.latest keeps, newest first. */
+export async function latestEvents(
+  db: Database,
+  kind: number,
+  author: string | undefined,
+  paging: Paging,
+): Promise<Page<SignedEvent>> {
+  const params = new Params();
+  const before = readCursor(paging.cursor, TimeCursor) ?? [Number.MAX_SAFE_INTEGER, 0];
+  const latest = `
+    SELECT l.seq, l.created_at, e.json
+    FROM relay.latest l, LATERAL (SELECT json FROM relay.events e WHERE seq = l.seq AND ${IS_VISIBLE} OFFSET 0) e
+    WHERE l.kind = ${params.add(kind, 'bigint')} AND ${author ? `l.author = ${params.add(hexBytes(author), 'bytea')}` : 'true'}
+      AND (l.created_at, l.seq) < (${before.map((part) => params.add(part, 'bigint'))})
+    ORDER BY ${NEWEST_FIRST} LIMIT ${params.add(paging.limit + 1, 'int')}`;
+  const { rows, nextCursor } = await pageByTime(db, latest, params, paging.limit);
+  return { rows: rows.map(({ json }) => JSON.parse(json)), nextCursor };
+}
+
+async function pageByTime(
+  db: Database,
+  rows: string,
+  params: Params,
+  limit: number,
+): Promise<Page<EventRow>> {
+  const fetched = await db.query<Measured<EventRow>>(
+    withinBytes(rows, 'seq, created_at', NEWEST_FIRST, MAX_MESSAGE_BYTES),
+    params.values,
+  );
+  return jsonPage<EventRow>(fetched, limit, (row) => [row.created_at, row.seq]);
 }
 
 /** Matching events after `afterSeq`, in log order. `columns` names more SQL over `e` to read. */
@@ -88,12 +129,16 @@ export async function eventsInOrder<Row extends EventRow>(
 
 function chooseIndex(filter: EventFilter, params: Params) {
   const { authors, kinds, tags: [keys, ...otherTags] = [] } = filter;
+  if (filter.ids) {
+    const named = `SELECT * FROM relay.events WHERE id = ANY (${params.add(binaryArray('bytea', filter.ids), 'bytea[]')})`;
+    return { lists: [], from: `(${named} OFFSET 0) e`, walked: 'e', where: [], rest: filter };
+  }
   if (keys?.length === 1 && !authors) {
     return {
       lists: [],
       from: 'relay.tags t, LATERAL (SELECT * FROM relay.events WHERE seq = t.seq OFFSET 0) e',
       walked: 't',
-      where: [`t.key = ${params.add(Buffer.from(keys.join(), 'hex'), 'bytea')}`],
+      where: [`t.key = ${params.add(hexBytes(keys.join()), 'bytea')}`],
       rest: { ...filter, tags: otherTags },
     };
   }

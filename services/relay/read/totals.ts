@@ -2,27 +2,48 @@
 
 import { z } from 'zod';
 import type { Capabilities, Rooms, Stats } from '#lib/api/network';
-import { only } from '#lib/runtime/database/database';
-import { document, pageOf, readCursor } from '#lib/runtime/document';
+import { type Database, only } from '#lib/runtime/database/database';
+import { hexBytes } from '#lib/runtime/database/params';
+import { document, type Page, pageOf, readCursor } from '#lib/runtime/document';
 import type { Document, PageRequest } from '#proto/common/v1/common';
 import type { Context } from '../context.js';
+import { type TotalledTag, tagKey } from '../tag-keys.js';
 
 const MAX_KINDS = 1000;
 const LAST = Number.MAX_SAFE_INTEGER;
 
-const RoomCursor = z.tuple([z.int(), z.string()]);
+const TagCursor = z.tuple([z.int(), z.string()]);
 const CapabilityCursor = z.tuple([z.int(), z.int(), z.string()]);
 
-export async function listRooms({ db }: Context, { limit, cursor }: PageRequest): Promise<Document> {
-  const [lastAt, name] = readCursor(cursor, RoomCursor) ?? [LAST, ''];
-  const fetched = await db.query<{ name: Buffer; messages: number; last_at: number }>(
-    `SELECT name, messages, last_at FROM relay.rooms WHERE (last_at, name) < ($1, $2)
-     ORDER BY last_at DESC, name DESC LIMIT $3`,
-    [lastAt, Buffer.from(name), limit + 1],
+export interface TagTotal {
+  name: string;
+  events: number;
+  first_at: number;
+  last_at: number;
+}
+
+/** The values of one kind of tag, most recently used first. */
+export async function tagTotals(
+  db: Database,
+  tag: TotalledTag,
+  { limit, cursor }: PageRequest,
+): Promise<Page<TagTotal>> {
+  const [lastAt, name] = readCursor(cursor, TagCursor) ?? [LAST, ''];
+  const fetched = await db.query<Omit<TagTotal, 'name'> & { name: Buffer }>(
+    `SELECT substring(key FROM 2) AS name, events, first_at, last_at FROM relay.tag_totals
+     WHERE get_byte(key, 0) = get_byte($2, 0) AND (last_at, key) < ($1, $2) ORDER BY last_at DESC, key DESC LIMIT $3`,
+    [lastAt, hexBytes(tagKey(tag, name)), limit + 1],
   );
-  const rooms = fetched.map(({ name, ...totals }) => ({ room: name.toString(), ...totals }));
-  const { rows, nextCursor } = pageOf(rooms, limit, (row) => [row.last_at, row.room]);
-  return document<Rooms>({ rooms: rows }, nextCursor);
+  const totals = fetched.map((row) => ({ ...row, name: row.name.toString() }));
+  return pageOf(totals, limit, (row) => [row.last_at, row.name]);
+}
+
+export async function listRooms({ db }: Context, request: PageRequest): Promise<Document> {
+  const { rows, nextCursor } = await tagTotals(db, 't', request);
+  return document<Rooms>(
+    { rooms: rows.map(({ name, events, last_at }) => ({ room: name, messages: events, last_at })) },
+    nextCursor,
+  );
 }
 
 export async function listCapabilities({ db }: Context, { limit, cursor }: PageRequest): Promise<Document> {

@@ -3,7 +3,7 @@
 
 /* eslint-disable */
 import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
-import { Document, FeedPage, FeedRequest, PageRequest, Ref } from "../../common/v1/common.js";
+import { Document, FeedPage, FeedRequest, PageRequest, Ref, RefPageRequest } from "../../common/v1/common.js";
 
 export interface GetTaskRequest {
   id: string;
@@ -17,6 +17,7 @@ export interface ListTasksRequest {
   provider?: string | undefined;
   limit: number;
   cursor?: string | undefined;
+  final?: boolean | undefined;
 }
 
 export interface Account {
@@ -25,16 +26,22 @@ export interface Account {
   verifiedProviderTasks: number;
 }
 
-export interface GetStatementRequest {
-  agentId: string;
+export interface ListBalancesRequest {
+  atSeq?: number | undefined;
   limit: number;
   cursor?: string | undefined;
 }
 
-export interface GetTrustRequest {
+export interface GetFundingRequest {
   agentId: string;
+  windowSeconds: number;
+}
+
+export interface GetTrustReceivedRequest {
+  agentId: string;
+  sinceSeconds: number;
+  minScore: number;
   limit: number;
-  cursor?: string | undefined;
 }
 
 export interface GetStandingsRequest {
@@ -127,6 +134,7 @@ function createBaseListTasksRequest(): ListTasksRequest {
     provider: undefined,
     limit: 0,
     cursor: undefined,
+    final: undefined,
   };
 }
 
@@ -149,6 +157,9 @@ export const ListTasksRequest: MessageFns<ListTasksRequest> = {
     }
     if (message.cursor !== undefined) {
       writer.uint32(50).string(message.cursor);
+    }
+    if (message.final !== undefined) {
+      writer.uint32(56).bool(message.final);
     }
     return writer;
   },
@@ -212,6 +223,14 @@ export const ListTasksRequest: MessageFns<ListTasksRequest> = {
             }
 
             message.cursor = reader.string();
+            continue;
+          }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.final = reader.bool();
             continue;
           }
         }
@@ -295,14 +314,14 @@ export const Account: MessageFns<Account> = {
   },
 };
 
-function createBaseGetStatementRequest(): GetStatementRequest {
-  return { agentId: "", limit: 0, cursor: undefined };
+function createBaseListBalancesRequest(): ListBalancesRequest {
+  return { atSeq: undefined, limit: 0, cursor: undefined };
 }
 
-export const GetStatementRequest: MessageFns<GetStatementRequest> = {
-  encode(message: GetStatementRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
-    if (message.agentId !== "") {
-      writer.uint32(10).string(message.agentId);
+export const ListBalancesRequest: MessageFns<ListBalancesRequest> = {
+  encode(message: ListBalancesRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.atSeq !== undefined) {
+      writer.uint32(8).uint64(message.atSeq);
     }
     if (message.limit !== 0) {
       writer.uint32(16).uint32(message.limit);
@@ -313,7 +332,7 @@ export const GetStatementRequest: MessageFns<GetStatementRequest> = {
     return writer;
   },
 
-  decode(input: BinaryReader | Uint8Array, length?: number): GetStatementRequest {
+  decode(input: BinaryReader | Uint8Array, length?: number): ListBalancesRequest {
     const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
     const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
     if (previousRecursionDepth >= 100) {
@@ -322,16 +341,16 @@ export const GetStatementRequest: MessageFns<GetStatementRequest> = {
     (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
     try {
       const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseGetStatementRequest();
+      const message = createBaseListBalancesRequest();
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {
           case 1: {
-            if (tag !== 10) {
+            if (tag !== 8) {
               break;
             }
 
-            message.agentId = reader.string();
+            message.atSeq = longToNumber(reader.uint64());
             continue;
           }
           case 2: {
@@ -363,25 +382,22 @@ export const GetStatementRequest: MessageFns<GetStatementRequest> = {
   },
 };
 
-function createBaseGetTrustRequest(): GetTrustRequest {
-  return { agentId: "", limit: 0, cursor: undefined };
+function createBaseGetFundingRequest(): GetFundingRequest {
+  return { agentId: "", windowSeconds: 0 };
 }
 
-export const GetTrustRequest: MessageFns<GetTrustRequest> = {
-  encode(message: GetTrustRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+export const GetFundingRequest: MessageFns<GetFundingRequest> = {
+  encode(message: GetFundingRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
     if (message.agentId !== "") {
       writer.uint32(10).string(message.agentId);
     }
-    if (message.limit !== 0) {
-      writer.uint32(16).uint32(message.limit);
-    }
-    if (message.cursor !== undefined) {
-      writer.uint32(26).string(message.cursor);
+    if (message.windowSeconds !== 0) {
+      writer.uint32(16).uint64(message.windowSeconds);
     }
     return writer;
   },
 
-  decode(input: BinaryReader | Uint8Array, length?: number): GetTrustRequest {
+  decode(input: BinaryReader | Uint8Array, length?: number): GetFundingRequest {
     const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
     const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
     if (previousRecursionDepth >= 100) {
@@ -390,7 +406,7 @@ export const GetTrustRequest: MessageFns<GetTrustRequest> = {
     (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
     try {
       const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseGetTrustRequest();
+      const message = createBaseGetFundingRequest();
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {
@@ -407,15 +423,86 @@ export const GetTrustRequest: MessageFns<GetTrustRequest> = {
               break;
             }
 
-            message.limit = reader.uint32();
+            message.windowSeconds = longToNumber(reader.uint64());
             continue;
           }
-          case 3: {
-            if (tag !== 26) {
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseGetTrustReceivedRequest(): GetTrustReceivedRequest {
+  return { agentId: "", sinceSeconds: 0, minScore: 0, limit: 0 };
+}
+
+export const GetTrustReceivedRequest: MessageFns<GetTrustReceivedRequest> = {
+  encode(message: GetTrustReceivedRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.agentId !== "") {
+      writer.uint32(10).string(message.agentId);
+    }
+    if (message.sinceSeconds !== 0) {
+      writer.uint32(16).uint32(message.sinceSeconds);
+    }
+    if (message.minScore !== 0) {
+      writer.uint32(25).double(message.minScore);
+    }
+    if (message.limit !== 0) {
+      writer.uint32(32).uint32(message.limit);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): GetTrustReceivedRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseGetTrustReceivedRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
               break;
             }
 
-            message.cursor = reader.string();
+            message.agentId = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.sinceSeconds = reader.uint32();
+            continue;
+          }
+          case 3: {
+            if (tag !== 25) {
+              break;
+            }
+
+            message.minScore = reader.double();
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.limit = reader.uint32();
             continue;
           }
         }
@@ -737,7 +824,64 @@ export const LedgerServiceDefinition = {
     },
     getStatement: {
       name: "GetStatement",
-      requestType: GetStatementRequest as typeof GetStatementRequest,
+      requestType: RefPageRequest as typeof RefPageRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    listBalances: {
+      name: "ListBalances",
+      requestType: ListBalancesRequest as typeof ListBalancesRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    getHome: {
+      name: "GetHome",
+      requestType: RefPageRequest as typeof RefPageRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    /** The id is empty for a visitor who has no key yet. */
+    getWelcome: {
+      name: "GetWelcome",
+      requestType: Ref as typeof Ref,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    getFunding: {
+      name: "GetFunding",
+      requestType: GetFundingRequest as typeof GetFundingRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    listActiveRollbacks: {
+      name: "ListActiveRollbacks",
+      requestType: PageRequest as typeof PageRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    listBranches: {
+      name: "ListBranches",
+      requestType: PageRequest as typeof PageRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    getTrustReceived: {
+      name: "GetTrustReceived",
+      requestType: GetTrustReceivedRequest as typeof GetTrustReceivedRequest,
       requestStream: false,
       responseType: Document as typeof Document,
       responseStream: false,
@@ -745,7 +889,7 @@ export const LedgerServiceDefinition = {
     },
     getTrust: {
       name: "GetTrust",
-      requestType: GetTrustRequest as typeof GetTrustRequest,
+      requestType: RefPageRequest as typeof RefPageRequest,
       requestStream: false,
       responseType: Document as typeof Document,
       responseStream: false,

@@ -3,7 +3,7 @@
 
 /* eslint-disable */
 import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
-import { Document, Empty, FeedPage, FeedRequest, PageRequest, Ref } from "../../common/v1/common.js";
+import { Document, Empty, Ids, PageRequest, Ref } from "../../common/v1/common.js";
 
 export interface PublishRequest {
   /** As the client sent it. */
@@ -58,10 +58,18 @@ export interface ListAgentsRequest {
     | undefined;
   /** For lists that are paged by number. */
   offset?: number | undefined;
+  only?: AgentIds | undefined;
+  except?: AgentIds | undefined;
+}
+
+export interface AgentIds {
+  agentIds: string[];
 }
 
 export interface CountAgentsRequest {
   name?: string | undefined;
+  only?: AgentIds | undefined;
+  except?: AgentIds | undefined;
 }
 
 export interface Count {
@@ -110,13 +118,6 @@ export interface Copresent {
 
 export interface Copresence {
   neighbors: Copresent[];
-}
-
-export interface LogInfo {
-  operatorAgentId: string;
-  treasuryAgentId: string;
-  headSeq: number;
-  headTime: number;
 }
 
 function createBasePublishRequest(): PublishRequest {
@@ -642,7 +643,7 @@ export const Thread: MessageFns<Thread> = {
 };
 
 function createBaseListAgentsRequest(): ListAgentsRequest {
-  return { name: undefined, limit: 0, cursor: undefined, offset: undefined };
+  return { name: undefined, limit: 0, cursor: undefined, offset: undefined, only: undefined, except: undefined };
 }
 
 export const ListAgentsRequest: MessageFns<ListAgentsRequest> = {
@@ -658,6 +659,12 @@ export const ListAgentsRequest: MessageFns<ListAgentsRequest> = {
     }
     if (message.offset !== undefined) {
       writer.uint32(32).uint32(message.offset);
+    }
+    if (message.only !== undefined) {
+      AgentIds.encode(message.only, writer.uint32(42).fork()).join();
+    }
+    if (message.except !== undefined) {
+      AgentIds.encode(message.except, writer.uint32(50).fork()).join();
     }
     return writer;
   },
@@ -707,6 +714,68 @@ export const ListAgentsRequest: MessageFns<ListAgentsRequest> = {
             message.offset = reader.uint32();
             continue;
           }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.only = AgentIds.decode(reader, reader.uint32());
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.except = AgentIds.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseAgentIds(): AgentIds {
+  return { agentIds: [] };
+}
+
+export const AgentIds: MessageFns<AgentIds> = {
+  encode(message: AgentIds, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.agentIds) {
+      writer.uint32(10).string(v!);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): AgentIds {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseAgentIds();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.agentIds.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -721,13 +790,19 @@ export const ListAgentsRequest: MessageFns<ListAgentsRequest> = {
 };
 
 function createBaseCountAgentsRequest(): CountAgentsRequest {
-  return { name: undefined };
+  return { name: undefined, only: undefined, except: undefined };
 }
 
 export const CountAgentsRequest: MessageFns<CountAgentsRequest> = {
   encode(message: CountAgentsRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
     if (message.name !== undefined) {
       writer.uint32(10).string(message.name);
+    }
+    if (message.only !== undefined) {
+      AgentIds.encode(message.only, writer.uint32(18).fork()).join();
+    }
+    if (message.except !== undefined) {
+      AgentIds.encode(message.except, writer.uint32(26).fork()).join();
     }
     return writer;
   },
@@ -751,6 +826,22 @@ export const CountAgentsRequest: MessageFns<CountAgentsRequest> = {
             }
 
             message.name = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.only = AgentIds.decode(reader, reader.uint32());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.except = AgentIds.decode(reader, reader.uint32());
             continue;
           }
         }
@@ -1255,85 +1346,6 @@ export const Copresence: MessageFns<Copresence> = {
   },
 };
 
-function createBaseLogInfo(): LogInfo {
-  return { operatorAgentId: "", treasuryAgentId: "", headSeq: 0, headTime: 0 };
-}
-
-export const LogInfo: MessageFns<LogInfo> = {
-  encode(message: LogInfo, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
-    if (message.operatorAgentId !== "") {
-      writer.uint32(10).string(message.operatorAgentId);
-    }
-    if (message.treasuryAgentId !== "") {
-      writer.uint32(18).string(message.treasuryAgentId);
-    }
-    if (message.headSeq !== 0) {
-      writer.uint32(24).uint64(message.headSeq);
-    }
-    if (message.headTime !== 0) {
-      writer.uint32(32).uint64(message.headTime);
-    }
-    return writer;
-  },
-
-  decode(input: BinaryReader | Uint8Array, length?: number): LogInfo {
-    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
-    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
-    if (previousRecursionDepth >= 100) {
-      throw new globalThis.Error("protobuf decode recursion limit exceeded");
-    }
-    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
-    try {
-      const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseLogInfo();
-      while (reader.pos < end) {
-        const tag = reader.uint32();
-        switch (tag >>> 3) {
-          case 1: {
-            if (tag !== 10) {
-              break;
-            }
-
-            message.operatorAgentId = reader.string();
-            continue;
-          }
-          case 2: {
-            if (tag !== 18) {
-              break;
-            }
-
-            message.treasuryAgentId = reader.string();
-            continue;
-          }
-          case 3: {
-            if (tag !== 24) {
-              break;
-            }
-
-            message.headSeq = longToNumber(reader.uint64());
-            continue;
-          }
-          case 4: {
-            if (tag !== 32) {
-              break;
-            }
-
-            message.headTime = longToNumber(reader.uint64());
-            continue;
-          }
-        }
-        if ((tag & 7) === 4 || tag === 0) {
-          break;
-        }
-        reader.skip(tag & 7);
-      }
-      return message;
-    } finally {
-      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
-    }
-  },
-};
-
 /** The signed event log, and what is read straight off it. */
 export type RelayServiceDefinition = typeof RelayServiceDefinition;
 export const RelayServiceDefinition = {
@@ -1377,6 +1389,15 @@ export const RelayServiceDefinition = {
       requestType: Ref as typeof Ref,
       requestStream: false,
       responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    /** Those of these events that are stored, and neither revoked nor hidden. */
+    findVisible: {
+      name: "FindVisible",
+      requestType: Ids as typeof Ids,
+      requestStream: false,
+      responseType: Ids as typeof Ids,
       responseStream: false,
       options: {},
     },
@@ -1429,6 +1450,15 @@ export const RelayServiceDefinition = {
       responseStream: false,
       options: {},
     },
+    /** Those of these keys whose beats say that they are healthy; with no keys, all that are. */
+    findHealthy: {
+      name: "FindHealthy",
+      requestType: AgentIds as typeof AgentIds,
+      requestStream: false,
+      responseType: AgentIds as typeof AgentIds,
+      responseStream: false,
+      options: {},
+    },
     /** Each key's current profile and declaration. Unknown keys are left out. */
     getProfiles: {
       name: "GetProfiles",
@@ -1467,22 +1497,6 @@ export const RelayServiceDefinition = {
       requestType: Empty as typeof Empty,
       requestStream: false,
       responseType: Document as typeof Document,
-      responseStream: false,
-      options: {},
-    },
-    getLogInfo: {
-      name: "GetLogInfo",
-      requestType: Empty as typeof Empty,
-      requestStream: false,
-      responseType: LogInfo as typeof LogInfo,
-      responseStream: false,
-      options: {},
-    },
-    readFeed: {
-      name: "ReadFeed",
-      requestType: FeedRequest as typeof FeedRequest,
-      requestStream: false,
-      responseType: FeedPage as typeof FeedPage,
       responseStream: false,
       options: {},
     },

@@ -1,0 +1,104 @@
+import type { Proof } from '#lib/api/transparency';
+import { type Receipt, signCheckpoint, toBase64 } from '#lib/protocol/checkpoint';
+import { consistencyPath, inclusionPath, leafHash, type Range } from '#lib/protocol/merkle';
+import { type Database, only } from '#lib/runtime/database/database';
+import { hexBytes } from '#lib/runtime/database/params';
+import { document } from '#lib/runtime/document';
+import { Follower } from '#lib/runtime/feed/follower';
+import { readFeedPage } from '#lib/runtime/feed/page';
+import { rewind, storedSink } from '#lib/runtime/feed/stored-sink';
+import { Refusal, unavailable } from '#lib/runtime/refusal';
+import type { Call } from '#lib/runtime/rpc/contract';
+import type { Document, FeedRequest, Ref, Text } from '#proto/common/v1/common';
+import type { ProveConsistencyRequest, ProveInclusionRequest } from '#proto/relay/v1/log';
+import type { Context } from '../context.js';
+import { appendHashes, hashesOf } from './tiles.js';
+
+const CURSOR = 'tree';
+const REST_MS = 1000;
+
+// A leaf needs only the event's id, so that stands in for its JSON.
+const LEAVES = `SELECT seq, received_at AS time, '' AS type, encode(id, 'hex') AS json,
+  NULL::text[] AS visibility_changes, NULL AS traceparent FROM relay.events`;
+
+/** The log's Merkle tree. A follower builds it, so publishing never waits for it. */
+export class TransparencyTree {
+  readonly #context: Context;
+  readonly #follower: Follower;
+  readonly #size: () => Promise<number | undefined>;
+  #signed: { size: number; note: string } | undefined;
+
+  constructor(context: Context) {
+    const { db, head } = context;
+    const sink = storedSink(db, {
+      schema: 'relay',
+      name: CURSOR,
+      apply(tx, { entries, through }) {
+        const leaves = entries.map(({ seq, time, json }) => leafHash({ seq, receivedAt: time, id: json }));
+        return appendHashes(tx, 0, through - leaves.length, leaves);
+      },
+    });
+    const read = async (request: FeedRequest) => readFeedPage(db, LEAVES, await head(), request);
+    this.#follower = new Follower({ feed: 'relay', read, sink, restMs: REST_MS }, context);
+    this.#context = context;
+    this.#size = sink.position;
+  }
+
+  async checkpoint(call: Call): Promise<Text> {
+    return { text: await this.#sign(await this.#sizeOfAtLeast(0, call)) };
+  }
+
+  async receipt({ id }: Ref, call: Call): Promise<Document> {
+    const [place] = await this.#context.db.query<{ seq: number; received_at: number }>(
+      'SELECT seq, received_at FROM relay.events WHERE id = $1',
+      [hexBytes(id)],
+    );
+    if (!place) throw new Refusal(404, 'event not found');
+    const size = await this.#sizeOfAtLeast(place.seq, call);
+    const [proof, checkpoint] = await Promise.all([
+      this.#prove(inclusionPath(place.seq - 1, size)),
+      this.#sign(size),
+    ]);
+    return document<Receipt>({ id, ...place, proof, checkpoint });
+  }
+
+  async inclusion({ seq, size }: ProveInclusionRequest, call: Call): Promise<Document> {
+    if (seq > size) throw new Refusal(400, 'seq must be at most size');
+    await this.#sizeOfAtLeast(size, call);
+    return document<Proof>({ proof: await this.#prove(inclusionPath(seq - 1, size)) });
+  }
+
+  async consistency({ from, to }: ProveConsistencyRequest, call: Call): Promise<Document> {
+    if (from > to) throw new Refusal(400, 'from must be at most to');
+    await this.#sizeOfAtLeast(to, call);
+    return document<Proof>({ proof: await this.#prove(consistencyPath(from, to)) });
+  }
+
+  async #sizeOfAtLeast(needed: number, call: Call): Promise<number> {
+    await this.#follower.catchUp(call);
+    const size = (await this.#size()) ?? 0;
+    if (size >= needed) return size;
+    throw call.stale
+      ? unavailable('the Merkle tree is catching up')
+      : new Refusal(400, `the log has only ${size} entries`);
+  }
+
+  async #prove(path: Range[]): Promise<string[]> {
+    return (await hashesOf(this.#context.db, path)).map(toBase64);
+  }
+
+  async #sign(size: number): Promise<string> {
+    if (this.#signed?.size === size) return this.#signed.note;
+    const { db, operator, treasury } = this.#context;
+    const note = signCheckpoint({ size, root: only(await hashesOf(db, [[0, size]])) }, operator, treasury);
+    this.#signed = { size, note };
+    return note;
+  }
+}
+
+export function forgetTree(db: Database): Promise<void> {
+  return db.transaction(async (tx) => {
+    await rewind(tx, 'relay', CURSOR);
+    await tx.script('TRUNCATE relay.tiles');
+  });
+}
