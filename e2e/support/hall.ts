@@ -39,7 +39,7 @@ export class Hall {
     const env = { ...TEST_SETTINGS, ...options.env };
     const prepare = this.mode === 'embedded' ? copyEmptyDatabase : undefined;
     this.#local = await startHall(this.mode, { prepare, ...options, env }, this.#lifetime);
-    const headers = { connection: 'close' };
+    const headers = { ...this.admin, connection: 'close' };
     this.#conformance = new Conformance(
       (await (await fetch(`${this.url}/openapi.json`, { headers })).json()) as Json,
     );
