@@ -3,6 +3,8 @@
 
 /* eslint-disable */
 import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
+import { Document, Ref } from "../../common/v1/common.js";
+import { ListAgentsRequest } from "../../registry/v1/registry.js";
 
 /** lib/api/search.ts describes the fields of these messages. */
 export interface SearchRequest {
@@ -45,6 +47,48 @@ export interface Hit {
 export interface HitStanding {
   trust: number;
   verifiedTasks: number;
+}
+
+export interface SearchAgentsRequest {
+  q: string;
+  status?: string | undefined;
+  hosting?: string | undefined;
+  protocol?: string | undefined;
+  tag?: string | undefined;
+  capability?: string | undefined;
+  limit: number;
+}
+
+export interface ListDirectoryRequest {
+  /** Its offset and limit are those of the whole list. */
+  list:
+    | ListAgentsRequest
+    | undefined;
+  /** Replaces the offset. */
+  cursor?: string | undefined;
+}
+
+export interface SearchCapabilitiesRequest {
+  cap?: string | undefined;
+  minTrust?: number | undefined;
+  maxLatencyMs?: number | undefined;
+  maxPriceUsd?: number | undefined;
+  supportedLanguage?: string | undefined;
+  tag?: string | undefined;
+  extensionUri?:
+    | string
+    | undefined;
+  /** "trust", "latency" or "price". */
+  sortBy: string;
+  includeConflicts: boolean;
+  limit: number;
+}
+
+export interface NeighborsRequest {
+  agentId: string;
+  k: number;
+  /** Shared topics and capabilities, in place of embeddings. */
+  byCopresence: boolean;
 }
 
 function createBaseSearchRequest(): SearchRequest {
@@ -448,6 +492,408 @@ export const HitStanding: MessageFns<HitStanding> = {
   },
 };
 
+function createBaseSearchAgentsRequest(): SearchAgentsRequest {
+  return {
+    q: "",
+    status: undefined,
+    hosting: undefined,
+    protocol: undefined,
+    tag: undefined,
+    capability: undefined,
+    limit: 0,
+  };
+}
+
+export const SearchAgentsRequest: MessageFns<SearchAgentsRequest> = {
+  encode(message: SearchAgentsRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.q !== "") {
+      writer.uint32(10).string(message.q);
+    }
+    if (message.status !== undefined) {
+      writer.uint32(18).string(message.status);
+    }
+    if (message.hosting !== undefined) {
+      writer.uint32(26).string(message.hosting);
+    }
+    if (message.protocol !== undefined) {
+      writer.uint32(34).string(message.protocol);
+    }
+    if (message.tag !== undefined) {
+      writer.uint32(42).string(message.tag);
+    }
+    if (message.capability !== undefined) {
+      writer.uint32(50).string(message.capability);
+    }
+    if (message.limit !== 0) {
+      writer.uint32(56).uint32(message.limit);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): SearchAgentsRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseSearchAgentsRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.q = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.status = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.hosting = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.protocol = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.tag = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.capability = reader.string();
+            continue;
+          }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.limit = reader.uint32();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseListDirectoryRequest(): ListDirectoryRequest {
+  return { list: undefined, cursor: undefined };
+}
+
+export const ListDirectoryRequest: MessageFns<ListDirectoryRequest> = {
+  encode(message: ListDirectoryRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.list !== undefined) {
+      ListAgentsRequest.encode(message.list, writer.uint32(10).fork()).join();
+    }
+    if (message.cursor !== undefined) {
+      writer.uint32(18).string(message.cursor);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ListDirectoryRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseListDirectoryRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.list = ListAgentsRequest.decode(reader, reader.uint32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.cursor = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseSearchCapabilitiesRequest(): SearchCapabilitiesRequest {
+  return {
+    cap: undefined,
+    minTrust: undefined,
+    maxLatencyMs: undefined,
+    maxPriceUsd: undefined,
+    supportedLanguage: undefined,
+    tag: undefined,
+    extensionUri: undefined,
+    sortBy: "",
+    includeConflicts: false,
+    limit: 0,
+  };
+}
+
+export const SearchCapabilitiesRequest: MessageFns<SearchCapabilitiesRequest> = {
+  encode(message: SearchCapabilitiesRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.cap !== undefined) {
+      writer.uint32(10).string(message.cap);
+    }
+    if (message.minTrust !== undefined) {
+      writer.uint32(17).double(message.minTrust);
+    }
+    if (message.maxLatencyMs !== undefined) {
+      writer.uint32(24).uint64(message.maxLatencyMs);
+    }
+    if (message.maxPriceUsd !== undefined) {
+      writer.uint32(33).double(message.maxPriceUsd);
+    }
+    if (message.supportedLanguage !== undefined) {
+      writer.uint32(42).string(message.supportedLanguage);
+    }
+    if (message.tag !== undefined) {
+      writer.uint32(50).string(message.tag);
+    }
+    if (message.extensionUri !== undefined) {
+      writer.uint32(58).string(message.extensionUri);
+    }
+    if (message.sortBy !== "") {
+      writer.uint32(66).string(message.sortBy);
+    }
+    if (message.includeConflicts !== false) {
+      writer.uint32(72).bool(message.includeConflicts);
+    }
+    if (message.limit !== 0) {
+      writer.uint32(80).uint32(message.limit);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): SearchCapabilitiesRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseSearchCapabilitiesRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.cap = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 17) {
+              break;
+            }
+
+            message.minTrust = reader.double();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.maxLatencyMs = longToNumber(reader.uint64());
+            continue;
+          }
+          case 4: {
+            if (tag !== 33) {
+              break;
+            }
+
+            message.maxPriceUsd = reader.double();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.supportedLanguage = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.tag = reader.string();
+            continue;
+          }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.extensionUri = reader.string();
+            continue;
+          }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.sortBy = reader.string();
+            continue;
+          }
+          case 9: {
+            if (tag !== 72) {
+              break;
+            }
+
+            message.includeConflicts = reader.bool();
+            continue;
+          }
+          case 10: {
+            if (tag !== 80) {
+              break;
+            }
+
+            message.limit = reader.uint32();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseNeighborsRequest(): NeighborsRequest {
+  return { agentId: "", k: 0, byCopresence: false };
+}
+
+export const NeighborsRequest: MessageFns<NeighborsRequest> = {
+  encode(message: NeighborsRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.agentId !== "") {
+      writer.uint32(10).string(message.agentId);
+    }
+    if (message.k !== 0) {
+      writer.uint32(16).uint32(message.k);
+    }
+    if (message.byCopresence !== false) {
+      writer.uint32(24).bool(message.byCopresence);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): NeighborsRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseNeighborsRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.agentId = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.k = reader.uint32();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.byCopresence = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+/** The one directory of registered agents, network agents and MCP servers. */
 export type SearchServiceDefinition = typeof SearchServiceDefinition;
 export const SearchServiceDefinition = {
   name: "SearchService",
@@ -459,6 +905,55 @@ export const SearchServiceDefinition = {
       requestType: SearchRequest as typeof SearchRequest,
       requestStream: false,
       responseType: SearchReply as typeof SearchReply,
+      responseStream: false,
+      options: {},
+    },
+    searchAgents: {
+      name: "SearchAgents",
+      requestType: SearchAgentsRequest as typeof SearchAgentsRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    /** Registered agents, then network agents. */
+    listDirectory: {
+      name: "ListDirectory",
+      requestType: ListDirectoryRequest as typeof ListDirectoryRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    searchCapabilities: {
+      name: "SearchCapabilities",
+      requestType: SearchCapabilitiesRequest as typeof SearchCapabilitiesRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    getNeighbors: {
+      name: "GetNeighbors",
+      requestType: NeighborsRequest as typeof NeighborsRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    getRecommendations: {
+      name: "GetRecommendations",
+      requestType: NeighborsRequest as typeof NeighborsRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    getOnboarding: {
+      name: "GetOnboarding",
+      requestType: Ref as typeof Ref,
+      requestStream: false,
+      responseType: Document as typeof Document,
       responseStream: false,
       options: {},
     },
