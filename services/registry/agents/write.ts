@@ -13,7 +13,7 @@ import { type Context, type Methods, OK } from '../context.js';
 import { isObject, readFields, readStorable } from '../input.js';
 import type { Entry } from '../store/collection.js';
 import { creator, inserting, newEntry } from '../store/create.js';
-import { changedFields, isUser, reassignment } from '../store/edit.js';
+import { changedFields, isSame, isUser, reassignment } from '../store/edit.js';
 import { save } from '../store/save.js';
 import { masked, type Presenter, unmasked } from '../store/show.js';
 import { authoriseChange, creation, defaults, grantsFor, stateFor, update } from './change.js';
@@ -42,8 +42,11 @@ export function registrar(context: Context): Register {
  * replace a URL with its mask, deactivate an agent that is only down, or grant an origin that someone else chose.
  */
 function intended(sent: unknown, agent: AgentRecord): unknown {
-  if (!isObject(sent) || Object.keys(sent).length === 1) return sent;
-  const changed = changedFields(fieldsOf(agent, masked), changedFields(fieldsOf(agent, unmasked), sent));
+  if (!isObject(sent)) return sent;
+  const shown = fieldsOf(agent, unmasked);
+  // A URL that is sent by itself was typed, even if the record has it already.
+  if (Object.keys(sent).length === 1 && isSame(changedFields(shown, sent), {})) return sent;
+  const changed = changedFields(fieldsOf(agent, masked), changedFields(shown, sent));
   return 'status' in sent && !('id' in sent) ? { ...changed, status: sent.status } : changed;
 }
 
