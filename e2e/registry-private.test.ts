@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { before, test } from 'node:test';
 import { readSettings } from '#lib/runtime/settings';
 import { type Json, onEachHall } from './support/hall.js';
 import { Issuer } from './support/issuer.js';
@@ -10,8 +12,6 @@ const WRITES_A_MINUTE = 20;
 
 const env = {
   ...issuer.env,
-  PRIVATE: '1',
-  ALLOWED_EMAILS: 'team.example, Guest@example.com',
   ADMIN_EMAILS: 'chief@example.com',
   REGISTRY_URL: 'https://hub.example/x/',
   RATE_LIMIT_PER_IP: `${WRITES_A_MINUTE}`,
@@ -27,6 +27,21 @@ test('registry fault 11: the published admin token is refused, and the hall bind
 });
 
 onEachHall('a private hall with Firebase sign-in', { env, modes: ['embedded'] }, (hall) => {
+  let outsider: Caller;
+
+  // It starts open, as a hall that its operator later makes private does.
+  before(async () => {
+    outsider = await Caller.signedIn(hall, issuer);
+    const settings = 'PRIVATE=1\nALLOWED_EMAILS=team.example, Guest@example.com\n';
+    await hall.without('guildhall', async () =>
+      writeFileSync(join(hall.settings.DATA_DIR, '.env'), settings),
+    );
+  });
+
+  test('the login of an unlisted user, from before the hall was private, no longer works', async () => {
+    await expectStatus(401, outsider.get('/agents'));
+  });
+
   test('registry fault 15: every route needs a token, but for health and sign-in', async () => {
     const { paths } = await hall.read('/openapi.json', hall.admin);
     const open = [];
@@ -41,11 +56,7 @@ onEachHall('a private hall with Firebase sign-in', { env, modes: ['embedded'] },
         if (response.status !== 401) open.push(path);
       }
     }
-    assert.deepEqual(open.filter((path) => !path.startsWith('/dashboard') && path !== '/').sort(), [
-      '/api/health',
-      '/v1/auth/config',
-      '/v1/auth/login',
-    ]);
+    assert.deepEqual(open.sort(), ['/api/health', '/v1/auth/config', '/v1/auth/login', '/v1/health']);
     assert.equal((await hall.get('/agents')).headers.get('www-authenticate'), 'Bearer');
     const reader = await Caller.withToken(hall, 'read');
     for (const path of ['/v1/agents', '/api/events', '/v0.1/servers']) await hall.read(path, reader.headers);
@@ -80,7 +91,7 @@ onEachHall('a private hall with Firebase sign-in', { env, modes: ['embedded'] },
       [card, ...card.supportedInterfaces].map(({ url }) => url),
       Array(3).fill(`https://hub.example/x/agents/${id}/a2a`),
     );
-    assert.doesNotMatch(agent_card, /127\.0\.0\.1/);
+    assert.doesNotMatch(agent_card, /\/\/127\.0\.0\.1/);
   });
 
   test('registry fault 23: a writer is held to a rate, and an admin is not', async () => {

@@ -164,6 +164,20 @@ export function importTests(hall: Hall, site: Site): void {
     assert.deepEqual(other.requests, ['/card.json']);
   });
 
+  test("an admin grants an origin by typing it, and not by saving someone else's record", async () => {
+    const other = await new Site().start();
+    const endpoint_url = other.serve('/rpc', {});
+    const path = `/agents/${await writer.addAgent({ endpoint_url, proxy_enabled: true })}`;
+    const isReached = async () => (await writer.post(`${path}/tasks`, {})).status === 200;
+    await admin.change(path, { ...(await admin.read(path)), name: 'Tidied' });
+    assert.deepEqual([await isReached(), other.requests], [false, []]);
+    await admin.change(path, { endpoint_url });
+    assert.equal(await isReached(), true);
+    await writer.change(path, { endpoint_url: null });
+    await writer.change(path, { endpoint_url });
+    assert.equal(await isReached(), false);
+  });
+
   test('interop 7: neither a redirect nor a key address in a card leads past the guard, even for an admin', async () => {
     const other = await new Site().start();
     const location = other.serve('/card.json', cardAt(other.origin));

@@ -64,12 +64,13 @@ export function putVersions(
 /** Brings the versions in line with their records. A server that was typed in has one, made from its fields. */
 export function syncVersions(tx: Transaction, records: McpRecord[]): Promise<unknown> {
   const typed = records.filter(({ version }) => version === null);
+  const stored = records.filter(({ revision }) => revision > 0);
   return Promise.all([
     putVersions(
       tx,
       typed.map((record) => ({ record, server: writeServerJson(record) })),
     ),
-    ...records.map(({ registry_name, version, status }) =>
+    ...stored.map(({ registry_name, version, status }) =>
       tx.query(
         `UPDATE registry.mcp_versions SET is_latest = version = coalesce($2, version), is_deleted = $3, updated_ms = $4
          WHERE name = $1 AND (is_latest, is_deleted) <> (version = coalesce($2, version), $3)`,
