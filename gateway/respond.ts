@@ -81,7 +81,7 @@ function refusalOf(error: unknown, call: Call): Refusal {
 }
 
 /** Failures, and requests whose caller sent an id to look for, are logged at `info`. The rest need `debug`. */
-function logRequest(req: Request, call: Call, status: number): void {
+export function logRequest(req: Request, call: Call, status: number): void {
   const level = status >= 400 || req.headers['x-request-id'] ? 'info' : 'debug';
   if (!log.isLevelEnabled(level)) return;
   // The query is left out: it can hold secrets.

@@ -42,7 +42,7 @@ export function agentTests(hall: Hall): void {
     assert.deepEqual(fields(await anyone.read(`/agents/${id}`)), [0, 500]);
   });
 
-  test('registry fault 6: a deleted agent leaves lists and totals, loses its card, and can come back', async () => {
+  test('registry fault 6: a deleted agent leaves lists, totals and search, loses its card, and can come back', async () => {
     const tag = randomUUID();
     const [deleted, deactivated] = [
       await admin.addAgent({ tags: [tag] }),
@@ -58,6 +58,7 @@ export function agentTests(hall: Hall): void {
     assert.equal((await anyone.read('/agents')).total, total - 1);
     assert.deepEqual(await idsAt(`tag=${tag}&status=inactive`), [deactivated]);
     assert.deepEqual(await idsAt(`tag=${tag}&deleted=true`), [deleted]);
+    assert.ok(!(await anyone.search(tag)).includes(deleted));
     await expectStatus(404, anyone.get(`/agents/${deleted}/.well-known/agent.json`));
     assert.deepEqual(
       (await admin.history(deleted)).map(({ action }) => action),
@@ -66,6 +67,7 @@ export function agentTests(hall: Hall): void {
 
     assert.equal((await admin.change(`/agents/${deleted}`, { status: 'active' })).status, 'active');
     assert.deepEqual(await idsAt(`tag=${tag}`), [deactivated, deleted]);
+    assert.ok((await anyone.search(tag)).includes(deleted));
   });
 
   test('registry faults 17 and 19: only http(s) URLs without credentials are stored', async () => {

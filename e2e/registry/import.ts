@@ -53,7 +53,7 @@ export function importTests(hall: Hall, site: Site): void {
     ...fields,
   });
 
-  test('every sound sample card imports, and a broken one gets the name of its field', {
+  test('every sound sample card imports and is found by its description, and a broken one names its field', {
     skip: withoutSamples,
   }, async () => {
     const files = readdirSync(samplePath('cards')).filter((file) => file.endsWith('.json'));
@@ -71,6 +71,7 @@ export function importTests(hall: Hall, site: Site): void {
         file,
       );
       assert.deepEqual(await writer.read(`/agents/${id}/original-card`), card);
+      assert.ok((await writer.search(description)).includes(id), file);
       const served = await new DefaultAgentCardResolver().resolve(`${hall.url}/agents/${id}/`);
       assert.deepEqual(
         [served.skills.length, served.supportedInterfaces[0]?.url],
@@ -147,6 +148,7 @@ export function importTests(hall: Hall, site: Site): void {
       tags: ['ours'],
     });
     assert.equal(JSON.parse(agent.agent_card).url, `${site.origin}/b`);
+    assert.equal((await writer.search('Beta'))[0], id);
 
     site.serve('/alpha.json', { name: 'Gamma' });
     await expectStatus(400, writer.post(`/agents/${id}/refresh`), /supportedInterfaces/);

@@ -77,7 +77,7 @@ export function mcpTests(hall: Hall): void {
     assert.deepEqual([new Set(servers.map(({ id }) => id)).size, total], [18, 18]);
   });
 
-  test('every sample server.json imports, and is served in the current schema', {
+  test('every sample server.json imports, is found by its description, and is served in the current schema', {
     skip: withoutSamples,
   }, async () => {
     const files = readdirSync(samplePath('mcp')).filter((file) => file.endsWith('.json'));
@@ -85,10 +85,11 @@ export function mcpTests(hall: Hall): void {
     for (const file of files) {
       const text = readFileSync(samplePath(`mcp/${file}`), 'utf8');
       const given = JSON.parse(text).server ?? JSON.parse(text);
-      const { registry_name, description } = await anyone.read(
+      const { id, registry_name, description } = await anyone.read(
         `/mcp/${await admin.create('/mcp/import', text)}`,
       );
       assert.equal(description, given.description, file);
+      assert.ok((await anyone.search(description)).includes(id), file);
       const { server } = await hall.read(
         `/v0.1/servers/${encodeURIComponent(registry_name)}/versions/latest`,
       );
@@ -193,6 +194,7 @@ export function mcpTests(hall: Hall): void {
       tools: [],
       author: null,
     };
+    await expectStatus(201, publish('local/files-1a2b', '1.0.0'));
     for (const _ of [1, 2]) await admin.change('/admin/import/mcp/files-1a2b', record);
     const server = await anyone.read('/mcp/files-1a2b');
     assert.deepEqual([server, (await admin.history('files-1a2b')).length], [{ ...server, ...record }, 1]);

@@ -95,6 +95,12 @@ export class Caller {
     return this.create('/mcp', { ...SERVER, ...fields });
   }
 
+  /** The ids that a search of the directory gives. */
+  async search(text: string): Promise<string[]> {
+    const { results } = await this.read(`/search?q=${encodeURIComponent(text)}`);
+    return results.map(({ id }: Json) => id);
+  }
+
   /** The audit rows about a record, oldest first. */
   async history(id: string): Promise<Json[]> {
     return (await this.read(`/admin/audit?target_id=${id}`)).entries.reverse();

@@ -20,8 +20,11 @@ export interface ServerJson extends Record<string, unknown> {
   version: string;
 }
 
-/** The name of a server that has no namespace. */
-export const localName = (name: string): string => `local/${name}`;
+/** The name of a server that was typed in. No import may take one. */
+export const localName = (id: string): string => `local/${id}`;
+
+const registryNameOf = (given: string): string =>
+  REGISTRY_NAME.test(given) ? given.replace(/^local\//, 'imported/') : `imported/${slugOf(given)}`;
 
 const Version = z
   .string()
@@ -104,7 +107,7 @@ export function readServerJson(value: unknown) {
   // A registry's reply wraps the file in `server`.
   const file = isObject(value) && isObject(value.server) ? value.server : value;
   const { versionDetail, status, tools, $schema, ...given } = validate(GivenServer, camelCased(file), 'body');
-  const name = REGISTRY_NAME.test(given.name) ? given.name : localName(slugOf(given.name));
+  const name = registryNameOf(given.name);
   const version = given.version ?? versionDetail?.version ?? '0.0.0';
   const [packages, remotes] = [given.packages ?? undefined, given.remotes ?? undefined];
   const [remote] = remotes ?? [];
