@@ -1,3 +1,4 @@
+import { Economy, EconomyQuery } from '#lib/api/economy';
 import { AgentKeyParams } from '#lib/api/fields';
 import { Statement, StatementQuery, Tasks, TasksQuery } from '#lib/api/tasks';
 import { Balances, BalancesQuery } from '#lib/api/transparency';
@@ -34,5 +35,14 @@ export const ledgerRoutes = ({ services: { ledger } }: Runtime): Route[] => [
     query: StatementQuery,
     response: Statement,
     handle: ({ params, query, call }) => ledger.getStatement({ id: params.agent_id, ...query }, call),
+  }),
+  route({
+    surface: registry,
+    method: 'get',
+    path: '/economy',
+    summary: 'Tasks and payments, in all and by the hour',
+    query: EconomyQuery,
+    response: Economy,
+    handle: ({ query, call }) => ledger.getEconomy(query, call),
   }),
 ];

@@ -7,11 +7,20 @@ import { notesReadBy, type Task, taskIdOf } from '#lib/protocol/task';
 import type { Queries } from '#lib/runtime/database/database';
 import { insertRows } from '#lib/runtime/database/insert';
 import type { LogInfo } from '#proto/relay/v1/log';
+import { saveEconomy } from './economy.js';
 import { saveOpenTasks } from './home/open-tasks.js';
 
-export const BOOK_TABLES = ['tasks', 'open_tasks', 'steps', 'notes', 'verifiers', 'accounts', 'journal'].map(
-  (name) => `ledger.${name}`,
-);
+export const BOOK_TABLES = [
+  'tasks',
+  'open_tasks',
+  'steps',
+  'notes',
+  'verifiers',
+  'accounts',
+  'journal',
+  'statuses',
+  'hours',
+].map((name) => `ledger.${name}`);
 
 export const ACCOUNT_COLUMNS = 'balance, locked, verified_provider_tasks AS "verifiedProviderTasks"';
 
@@ -74,6 +83,7 @@ export async function saveBook(tx: Queries, book: Book, changes: Change[]): Prom
        SET balance = excluded.balance, locked = excluded.locked, verified_provider_tasks = excluded.verified_provider_tasks`,
     ),
     saveOpenTasks(tx, changes),
+    saveEconomy(tx, changes),
     insertRows(tx, 'ledger.steps', changes.flatMap(stepRows)),
     insertRows(tx, 'ledger.journal', changes.flatMap(journalRows)),
     insertRows(

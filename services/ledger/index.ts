@@ -2,6 +2,7 @@ import { TableFeed } from '#lib/runtime/feed/table-feed';
 import { type Service, withContext } from '#lib/runtime/service';
 import { getAccount, getStatement, listBalances } from './accounts.js';
 import type { Context } from './context.js';
+import { getEconomy } from './economy.js';
 import { followLog, forgetLog } from './follow-log.js';
 import { getHome } from './home/home.js';
 import { getWelcome } from './home/welcome.js';
@@ -35,7 +36,7 @@ const ledger: Service<'ledger', 'relay'> = {
         getWelcome,
       }),
       ...withContext(context, { getTrust, getTrustGraph, getTrustReceived, getStandings, findStanding }),
-      ...withContext(context, { getFunding, listActiveRollbacks, listBranches }),
+      ...withContext(context, { getEconomy, getFunding, listActiveRollbacks, listBranches }),
       async readFeed(request, call) {
         await log.catchUp(call);
         return feed.read(request);

@@ -60,6 +60,17 @@ const books = `
     verified_provider_tasks bigint NOT NULL CHECK (verified_provider_tasks >= 0)
   );
 
+  CREATE INDEX ON ledger.accounts (balance) WHERE balance > 0;
+
+  CREATE TABLE ledger.statuses (status text PRIMARY KEY, tasks bigint NOT NULL);
+  CREATE TABLE ledger.hours (
+    hour bigint PRIMARY KEY,
+    requested bigint NOT NULL,
+    settled bigint NOT NULL,
+    volume bigint NOT NULL,
+    fees bigint NOT NULL
+  );
+
   -- The lines that share a seq sum to zero.
   CREATE TABLE ledger.journal (
     agent_id ledger.id NOT NULL,

@@ -32,6 +32,10 @@ export interface ListBalancesRequest {
   cursor?: string | undefined;
 }
 
+export interface GetEconomyRequest {
+  hours: number;
+}
+
 export interface GetFundingRequest {
   agentId: string;
   windowSeconds: number;
@@ -367,6 +371,52 @@ export const ListBalancesRequest: MessageFns<ListBalancesRequest> = {
             }
 
             message.cursor = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseGetEconomyRequest(): GetEconomyRequest {
+  return { hours: 0 };
+}
+
+export const GetEconomyRequest: MessageFns<GetEconomyRequest> = {
+  encode(message: GetEconomyRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.hours !== 0) {
+      writer.uint32(8).uint32(message.hours);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): GetEconomyRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseGetEconomyRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.hours = reader.uint32();
             continue;
           }
         }
@@ -825,6 +875,14 @@ export const LedgerServiceDefinition = {
     getStatement: {
       name: "GetStatement",
       requestType: RefPageRequest as typeof RefPageRequest,
+      requestStream: false,
+      responseType: Document as typeof Document,
+      responseStream: false,
+      options: {},
+    },
+    getEconomy: {
+      name: "GetEconomy",
+      requestType: GetEconomyRequest as typeof GetEconomyRequest,
       requestStream: false,
       responseType: Document as typeof Document,
       responseStream: false,
