@@ -1,6 +1,6 @@
-import { z } from 'zod';
 import { PageQuery } from '#lib/api/fields';
 import { AgentHealth, FleetHealth, FleetHealthQuery } from '#lib/api/health';
+import { IdParams } from '#lib/api/registry-fields';
 import { ID_PATTERN } from '#lib/protocol/event';
 import type { Runtime } from '#lib/runtime/service';
 import { type Route, route } from '../route.js';
@@ -13,7 +13,7 @@ export const healthRoutes = ({ services: { 'health-checker': health } }: Runtime
     path: '/agents/:id/health',
     when: (req) => !ID_PATTERN.test(`${req.params.id}`),
     summary: "A registered agent's uptime and checks over the last 24 hours",
-    params: z.object({ id: z.string() }),
+    params: IdParams,
     query: PageQuery,
     response: AgentHealth,
     handle: ({ params, query, call }) => health.getHealth({ ...params, ...query }, call),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { IdParams, Ok } from '#lib/api/registry-fields';
 import {
   Deliveries,
   DeliveriesQuery,
@@ -7,7 +8,6 @@ import {
   Redelivery,
   WebhookChange,
   WebhookChanged,
-  WebhookDeleted,
   WebhookSecret,
   Webhooks,
   WebhookTested,
@@ -16,8 +16,7 @@ import type { Runtime } from '#lib/runtime/service';
 import { jsonBody, type Route, route } from '../route.js';
 import { registry } from '../surfaces.js';
 
-const WebhookParams = z.object({ id: z.string() });
-const DeliveryParams = WebhookParams.extend({ event_id: z.string() });
+const DeliveryParams = IdParams.extend({ event_id: z.string() });
 
 const forAdmins = { surface: registry, auth: 'admin' } as const;
 
@@ -45,7 +44,7 @@ export const webhookRoutes = ({ services: { 'webhook-dispatcher': webhooks } }: 
     method: 'put',
     path: '/admin/webhooks/:id',
     summary: 'Pause or resume a webhook',
-    params: WebhookParams,
+    params: IdParams,
     body: jsonBody(WebhookChange),
     response: WebhookChanged,
     handle: ({ params, body, call }) => webhooks.updateWebhook({ ...params, body }, call),
@@ -55,8 +54,8 @@ export const webhookRoutes = ({ services: { 'webhook-dispatcher': webhooks } }: 
     method: 'delete',
     path: '/admin/webhooks/:id',
     summary: 'Delete a webhook, with its queue and log',
-    params: WebhookParams,
-    response: WebhookDeleted,
+    params: IdParams,
+    response: Ok,
     handle: ({ params, call }) => webhooks.deleteWebhook(params, call),
   }),
   route({
@@ -64,7 +63,7 @@ export const webhookRoutes = ({ services: { 'webhook-dispatcher': webhooks } }: 
     method: 'post',
     path: '/admin/webhooks/:id/test',
     summary: 'Send one webhook.test event to this webhook alone',
-    params: WebhookParams,
+    params: IdParams,
     response: WebhookTested,
     handle: ({ params, call }) => webhooks.testWebhook(params, call),
   }),
@@ -73,7 +72,7 @@ export const webhookRoutes = ({ services: { 'webhook-dispatcher': webhooks } }: 
     method: 'post',
     path: '/admin/webhooks/:id/rotate',
     summary: "Replace a webhook's secret",
-    params: WebhookParams,
+    params: IdParams,
     response: WebhookSecret,
     handle: ({ params, call }) => webhooks.rotateSecret(params, call),
   }),
@@ -82,7 +81,7 @@ export const webhookRoutes = ({ services: { 'webhook-dispatcher': webhooks } }: 
     method: 'post',
     path: '/admin/webhooks/:id/redeliver',
     summary: 'Send now every event that has not arrived',
-    params: WebhookParams,
+    params: IdParams,
     response: Redelivery,
     handle: ({ params, call }) => webhooks.redeliver(params, call),
   }),
@@ -91,7 +90,7 @@ export const webhookRoutes = ({ services: { 'webhook-dispatcher': webhooks } }: 
     method: 'get',
     path: '/admin/webhooks/:id/deliveries',
     summary: "List a webhook's deliveries, newest first",
-    params: WebhookParams,
+    params: IdParams,
     query: DeliveriesQuery,
     response: Deliveries,
     handle: ({ params, query, call }) => webhooks.listDeliveries({ ...params, ...query }, call),

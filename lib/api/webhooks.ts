@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { cursorParam, limitParam } from './fields.js';
 import { REGISTRY_ACTIONS, StoredTime } from './registry-feed.js';
+import { Name, Term, WebUrl } from './registry-fields.js';
 
 export const WEBHOOK_ACTIONS = [
   'webhook.create',
@@ -21,19 +22,9 @@ export function patternsOf(event: string): string[] {
 
 const PATTERNS = [...new Set([...REGISTRY_ACTIONS, ...WEBHOOK_ACTIONS, ...TASK_EVENTS].flatMap(patternsOf))];
 
-const line = (maxChars: number) =>
-  z
-    .string()
-    .trim()
-    .min(1)
-    .max(maxChars)
-    .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), 'expected no control characters or lone surrogates');
-
 export const NewWebhook = z.object({
-  name: line(200),
-  url: line(2048)
-    .pipe(z.url({ protocol: /^https?$/, error: 'expected an http(s) URL' }))
-    .refine((url) => !/^[^/]*\/*[^/?#]*@/.test(url), 'a URL may not hold a user name or password'),
+  name: Name.pipe(Term),
+  url: WebUrl,
   events: z
     .array(z.enum(PATTERNS.sort()))
     .max(100)
@@ -75,9 +66,6 @@ export const WebhookChange = z.object({ paused: z.boolean() });
 
 export const WebhookChanged = z.object({ id: z.uuid(), paused: z.boolean(), changed: z.boolean() });
 export type WebhookChanged = z.infer<typeof WebhookChanged>;
-
-export const WebhookDeleted = z.object({ ok: z.literal(true) });
-export type WebhookDeleted = z.infer<typeof WebhookDeleted>;
 
 export const WebhookTested = z.object({ ok: z.literal(true), note: z.string(), event_id: z.uuid() });
 export type WebhookTested = z.infer<typeof WebhookTested>;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { AgentHealth, Check, FleetHealth } from '#lib/api/health';
 import { type Health, type Lifecycle, storedTime } from '#lib/api/registry-feed';
+import { Term } from '#lib/api/registry-fields';
 import { Params } from '#lib/runtime/database/params';
 import { document, pageOf, readCursor } from '#lib/runtime/document';
 import { Refusal, unavailable } from '#lib/runtime/refusal';
@@ -14,8 +15,7 @@ export const HISTORY_MS = 86_400_000;
 const CHECKS_IN_LIST = 24;
 const MAX_TIME_MS = Date.UTC(9999, 0);
 
-const AgentId = z.string().regex(/^[\w-]+$/);
-const AgentCursor = z.tuple([AgentId]);
+const AgentCursor = z.tuple([Term]);
 const CheckCursor = z.tuple([z.int().min(0).max(MAX_TIME_MS)]);
 
 interface AgentRow {
@@ -52,7 +52,7 @@ async function findAgent(
   checkCount: number,
   before?: number,
 ): Promise<AgentRow | undefined> {
-  if (!AgentId.safeParse(id).success) return undefined;
+  if (!Term.safeParse(id).success) return undefined;
   const params = new Params();
   const sql = `${selectAgents(params, checkCount, before)} WHERE id = ${params.add(id, 'text')}`;
   return (await db.query<AgentRow>(sql, params.values))[0];
@@ -88,7 +88,12 @@ export async function listHealth(
      ORDER BY id LIMIT ${params.add(limit + 1, 'int')}`,
     params.values,
   );
-  const { rows, nextCursor } = pageOf(fetched, limit, ({ id }) => [id]);
+  const { rows, nextCursor } = pageOf(
+    fetched,
+    limit,
+    ({ id }) => [id],
+    (agent) => Buffer.byteLength(JSON.stringify(agent)),
+  );
   const agents = rows.map((agent) => healthOf(context, agent));
   return document<FleetHealth>({ agents, next_cursor: nextCursor ?? null }, nextCursor);
 }

@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import type { WebhookDeleted, Webhooks } from '#lib/api/webhooks';
+import type { Ok } from '#lib/api/registry-fields';
+import type { Webhooks } from '#lib/api/webhooks';
 import type { Queries } from '#lib/runtime/database/database';
 import { document } from '#lib/runtime/document';
 import { Refusal } from '#lib/runtime/refusal';
 import type { Call } from '#lib/runtime/rpc/contract';
-import type { Document, Empty, Ref } from '#proto/common/v1/common';
+import type { Document, Ref } from '#proto/common/v1/common';
 import type { Context } from './context.js';
 
 export interface Webhook {
@@ -31,7 +32,7 @@ export async function getWebhook(db: Queries, id: string, lock: '' | 'FOR UPDATE
   return webhook;
 }
 
-export async function listWebhooks({ db }: Context, _request: Empty): Promise<Document> {
+export async function listWebhooks({ db }: Context): Promise<Document> {
   const webhooks = await db.query<Webhooks['webhooks'][number]>(
     `SELECT id, name, url, events, ${shownTime('created_at')} AS created_at,
        ${shownTime('last_delivery_at')} AS last_delivery_at, last_status, last_error, delivery_count, failure_count,
@@ -53,5 +54,5 @@ export async function deleteWebhook({ outbox }: Context, { id }: Ref, call: Call
     );
     await audit('webhook.delete', id, { before: { name, url } });
   });
-  return document<WebhookDeleted>({ ok: true });
+  return document<z.infer<typeof Ok>>({ ok: true });
 }
