@@ -1,7 +1,6 @@
 // Scheduled work that replicas share. A job is a row with a due time. Claiming it moves that time
 // a little ahead, and its holder keeps moving it, so the job of a replica that dies comes due again.
 
-import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { Database, Transaction } from './database/database.js';
 import type { Lifetime } from './lifetime.js';
@@ -118,13 +117,13 @@ export class Leases<Job extends Claim, Result extends Outcome = Outcome> {
     const [jobs = [], [next] = []] = await this.#db.commit<Job & { wait_ms: number | null }>([
       {
         sql: `WITH lanes AS MATERIALIZED (${lanes}), claimed AS (
-            UPDATE ${table} SET due_at = ${LEASE_END}, lease = $2 WHERE id = ANY (ARRAY(
+            UPDATE ${table} SET due_at = ${LEASE_END}, lease = gen_random_uuid() WHERE id = ANY (ARRAY(
               SELECT id FROM lanes, LATERAL (
                 SELECT id FROM ${table} WHERE lane = lanes.lane AND due_at <= now() ORDER BY due_at
                 LIMIT ${laneWidth} - coalesce(($1::jsonb ->> lanes.lane)::int, 0) FOR UPDATE SKIP LOCKED) due))
             RETURNING *)
           SELECT *, now() AS claimed_at FROM claimed JOIN lanes USING (lane)`,
-        params: [busy, randomUUID()],
+        params: [busy],
       },
       {
         sql: `SELECT 1000 * extract(epoch FROM min((
@@ -150,38 +149,37 @@ export class Leases<Job extends Claim, Result extends Outcome = Outcome> {
   async #setDue(jobs: Claim[], dueAt: string): Promise<void> {
     if (jobs.length === 0) return;
     const { table } = this.#options;
-    await this.#db.query(`UPDATE ${table} SET due_at = ${dueAt} WHERE ${held(table)}`, keysOf(jobs));
+    await this.#db.query(updateHeld(table, `due_at = ${dueAt}`), keysOf(jobs));
   }
 
   async #endAll(ended: Ended<Result>[]): Promise<undefined[]> {
     const { table, record } = this.#options;
-    const rows = Object.fromEntries(ended.map(({ job, result }) => [job.id, result.row]));
+    const rows = Object.fromEntries(ended.map(({ job, result }) => [job.lease, result.row]));
     const columns = Object.keys(ended[0]?.result.row ?? {}).join(', ');
     await this.#db.transaction(async (tx) => {
-      const kept = await tx.query<{ id: string }>(
-        `UPDATE ${table} job SET lease = NULL,
-           (${columns}) = (SELECT ${columns} FROM jsonb_populate_record(NULL::${table}, $3::jsonb -> job.id))
-         WHERE ${held(table)} RETURNING id`,
+      const outcome = `SELECT ${columns} FROM jsonb_populate_record(NULL::${table}, $3::jsonb -> job.lease::text)`;
+      const held = await tx.query<{ lease: string }>(
+        updateHeld(table, `lease = NULL, (${columns}) = (${outcome})`),
         [...keysOf(ended.map(({ job }) => job)), rows],
       );
-      const ids = new Set(kept.map(({ id }) => id));
+      const leases = new Set(held.map(({ lease }) => lease));
       await record?.(
         tx,
-        ended.filter(({ job }) => ids.has(job.id)).map(({ result }) => result),
+        ended.filter(({ job }) => leases.has(job.lease)).map(({ result }) => result),
       );
     });
     return ended.map(() => undefined);
   }
 }
 
-/** The rows that are still these claims' own. They are locked in `id` order, so writers cannot deadlock. */
-const held = (table: string): string => `id = ANY (ARRAY(
-  SELECT id FROM ${table} WHERE id = ANY ($1::text[]) AND $2::jsonb ->> id = lease::text ORDER BY id FOR UPDATE))`;
+/** Changes the rows whose leases still hold, and gives those. Locking in `id` order keeps writers from deadlock. */
+const updateHeld = (table: string, assignments: string): string => `
+  WITH held AS MATERIALIZED (
+    SELECT id, lease FROM ${table} WHERE id = ANY ($1::text[]) AND lease = ANY ($2::uuid[]) ORDER BY id FOR UPDATE
+  ), changed AS (UPDATE ${table} job SET ${assignments} WHERE id = ANY (ARRAY(SELECT id FROM held)))
+  SELECT lease FROM held`;
 
-const keysOf = (jobs: Claim[]): unknown[] => [
-  jobs.map(({ id }) => id),
-  Object.fromEntries(jobs.map(({ id, lease }) => [id, lease])),
-];
+const keysOf = (jobs: Claim[]): unknown[] => [jobs.map(({ id }) => id), jobs.map(({ lease }) => lease)];
 
 export const later = (time: Date, ms: number): Date => new Date(time.getTime() + ms);
 
