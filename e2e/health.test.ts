@@ -10,12 +10,11 @@ import { eventually } from './support/wait.js';
 import { watching } from './support/watching.js';
 
 const CHECKER = 'health-checker';
-const INTERVAL_MS = 500;
 const TIMEOUT_MS = 4000;
 const env = {
-  HEALTH_CHECK_INTERVAL: `${INTERVAL_MS}`,
+  HEALTH_CHECK_INTERVAL: '500',
   HEALTH_CHECK_TIMEOUT: `${TIMEOUT_MS}`,
-  CARD_REFRESH_INTERVAL: `${INTERVAL_MS}`,
+  CARD_REFRESH_INTERVAL: '500',
 };
 
 onEachHall('health checks', { replicas: { [CHECKER]: 2 }, env }, (hall) => {
@@ -167,7 +166,7 @@ onEachHall('health checks', { replicas: { [CHECKER]: 2 }, env }, (hall) => {
     });
 
     test('an agent restored from another registry has its health under its own id', async () => {
-      const agent = { name: 'Old', provider: 'Tests', description: 'An agent from another registry.' };
+      const agent = { name: 'Old', provider: 'Tests', description: 'Old', created_at: '2026-01-31 12:00:00' };
       await hall.request('PUT', '/v1/admin/import/agents/Old.Agent_1', agent, hall.admin);
       assert.equal((await healthOf('Old.Agent_1')).name, 'Old');
     });
@@ -266,7 +265,6 @@ onEachHall('health checks', { replicas: { [CHECKER]: 2 }, env }, (hall) => {
   test('a down agent recovers after a crash, and checks older than a day are gone', async (t) => {
     const { server, id } = await watched(t, 500);
     await reaches(id, 'down');
-    const oldOnes = `agent_id = $1 AND checked_at < now() - interval '1 day'`;
     await hall.sql(
       `UPDATE health_checker.checks SET checked_at = checked_at - interval '25 hours' WHERE agent_id = $1 AND checks_before < 2`,
       [id],
@@ -275,8 +273,8 @@ onEachHall('health checks', { replicas: { [CHECKER]: 2 }, env }, (hall) => {
     const { checks, total_checks } = await reaches(id, 'up');
     assert.equal(total_checks, checks.length);
     assert.equal(await statusOf(id), 'active');
-    if (hall.mode === 'cluster')
-      assert.deepEqual(await hall.sql(`SELECT 1 FROM health_checker.checks WHERE ${oldOnes}`, [id]), []);
+    const old = `SELECT 1 FROM health_checker.checks WHERE checked_at < now() - interval '1 day'`;
+    if (hall.mode === 'cluster') assert.deepEqual(await hall.sql(old), []);
   });
 
   if (hall.mode !== 'cluster') return;
