@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { SendMessageRequest, StreamResponse, Task } from '@a2a-js/sdk';
-import { AGENT, a2aCalls, collect, message, oldMessage } from './support/a2a-calls.js';
+import fc from 'fast-check';
+import { AGENT, a2aCalls, collect, HALL, message, oldMessage } from './support/a2a-calls.js';
 import { idsOf } from './support/agent.js';
 import { answersFor, CONNECT, tokenWith } from './support/conversation.js';
 import { type Json, onEachHall } from './support/hall.js';
@@ -123,6 +124,43 @@ onEachHall('Connect over A2A', { replicas: { 'connect-agent': 2 } }, (hall) => {
       for (const method of ['GetTask', 'CancelTask', 'SubscribeToTask'])
         assert.equal(await code(AGENT, method, { id: made[0].id }, other), -32001);
     }
+  });
+
+  test('no parameters, however odd, cause an internal error in either agent', async () => {
+    const junk = fc.jsonValue({ maxDepth: 1, stringUnit: 'binary' });
+    const mostly = (arbitrary) => fc.oneof({ arbitrary, weight: 6 }, { arbitrary: junk, weight: 1 });
+    const some = (members) => mostly(fc.record(members, { requiredKeys: [] }));
+    const part = fc.oneof(
+      fc.constant({ text: 'agent' }),
+      some({ kind: fc.constantFrom('file', 'data'), file: junk, data: junk, raw: junk }),
+    );
+    const params = some({
+      id: junk,
+      message: mostly(
+        fc.record({
+          messageId: mostly(fc.constant('m')),
+          role: fc.constantFrom('user', 'ROLE_USER'),
+          parts: mostly(fc.tuple(part)),
+          contextId: mostly(fc.string({ unit: 'binary' })),
+        }),
+      ),
+      configuration: some({ pushNotificationConfig: some({ authentication: junk }) }),
+      pushNotificationConfig: some({ authentication: junk }),
+      limit: junk,
+      pageToken: junk,
+    });
+    const methods = [
+      'message/send',
+      'SendMessage',
+      'tasks/send',
+      'tasks/list',
+      'tasks/pushNotificationConfig/set',
+      'ListTasks',
+      'GetTask',
+    ];
+    const requests = fc.tuple(fc.constantFrom(HALL, AGENT), fc.constantFrom(...methods), params);
+    const check = async (request: Parameters<typeof code>) => assert.notEqual(await code(...request), -32603);
+    await fc.assert(fc.asyncProperty(requests, check), { seed: 5, numRuns: 200 });
   });
 
   test('the official Python client talks with both agents', { skip: withoutPython }, async () => {

@@ -47,10 +47,13 @@ export const OldMessage = lenient({
   parts: z.array(OldPart).min(1),
 });
 
+/** Push is refused, so only its presence is read. */
+const push = z.object({});
+
 const configuration = lenient({
   historyLength,
-  pushNotificationConfig: Metadata.optional(),
-  taskPushNotificationConfig: Metadata.optional(),
+  pushNotificationConfig: push.optional(),
+  taskPushNotificationConfig: push.optional(),
 }).optional();
 
 const OldSend = lenient({ message: OldMessage, configuration });
@@ -85,7 +88,7 @@ interface Method {
   as?: string;
 }
 
-/** The methods that the hall implements. The SDK answers the rest, each with its proper refusal. */
+/** The SDK answers any other method with its proper refusal. */
 export const METHODS = new Map<string, Method>([
   ['tasks/send', { params: OldestSend, as: 'message/send' }],
   ['tasks/sendSubscribe', { params: OldestSend, as: 'message/stream' }],
@@ -94,6 +97,7 @@ export const METHODS = new Map<string, Method>([
   ['tasks/get', { params: TaskRef }],
   ['tasks/cancel', { params: TaskRef }],
   ['tasks/resubscribe', { params: TaskRef }],
+  ['tasks/pushNotificationConfig/set', { params: lenient({ pushNotificationConfig: push.default({}) }) }],
   ['SendMessage', { params: Send }],
   ['SendStreamingMessage', { params: Send }],
   ['GetTask', { params: TaskRef }],
