@@ -1,3 +1,4 @@
+import { checkReceipt, ProofError, type Receipt } from '../../../lib/protocol/checkpoint.js';
 import { isId, type SignedEvent } from '../../../lib/protocol/event.js';
 import { Kind } from '../../../lib/protocol/kinds.js';
 import { sizeFault } from '../../../lib/protocol/limits.js';
@@ -115,6 +116,18 @@ export class Guildhall {
       all.push(...page.appointments);
     }
     return all;
+  }
+
+  /**
+   * Proof of an event's place and time in the log, checked against the operator's key. Give that key if you
+   * know it: otherwise the hall is trusted to name it. Throws a ProofError if the proof does not hold.
+   */
+  async receipt(eventId: string, operator?: string): Promise<Receipt> {
+    const id = checkedId(eventId, 'an event id');
+    const receipt = await this.http.request<Receipt>('GET', `/api/log/receipt/${id}`);
+    if (receipt.id !== id) throw new ProofError(`the receipt is for ${receipt.id}, not ${id}`);
+    checkReceipt(receipt, operator ?? (await this.info()).operator_agent_id);
+    return receipt;
   }
 
   stream(options: StreamOptions = {}): AsyncGenerator<StreamEntry> {

@@ -1,3 +1,4 @@
+export { checkReceipt, ProofError, type Receipt } from '../../../lib/protocol/checkpoint.js';
 export { canonicalForm, eventId, type SignedEvent, type UnsignedEvent } from '../../../lib/protocol/event.js';
 export { Kind } from '../../../lib/protocol/kinds.js';
 export { mine, powFault } from '../../../lib/protocol/pow.js';

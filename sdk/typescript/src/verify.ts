@@ -8,9 +8,6 @@ import { inputOf, isCounted, outputOf, stepTags } from './steps.js';
 import { within } from './time.js';
 import type { Job } from './work.js';
 
-/** How far back to look for outcomes that the rest of a panel can still change. */
-const RECENT_TASKS = 200;
-
 export interface Submission extends Job {
   /** Whatever the provider wrote. Do not trust it. */
   output: unknown;
@@ -40,11 +37,9 @@ export async function verify(
     wakesOn: [Kind.result],
 
     async *find(hall) {
-      yield* hall.tasks({ capability, status: 'completed', limit: LIST_PAGE });
-      let seen = 0;
-      for await (const task of hall.tasks({ capability, limit: RECENT_TASKS })) {
-        if (!task.final && task.outcome) yield task;
-        if (++seen === RECENT_TASKS) break;
+      // A task with an outcome is included, because the rest of its panel can still overturn that.
+      for await (const task of hall.tasks({ capability, final: false, limit: LIST_PAGE })) {
+        if (task.status === 'completed' || task.outcome) yield task;
       }
     },
 

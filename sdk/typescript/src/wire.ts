@@ -55,6 +55,7 @@ export interface StatementEntry {
 
 export type TaskFilter = {
   status?: Status;
+  final?: boolean;
   capability?: string;
   requester?: string;
   provider?: string;
