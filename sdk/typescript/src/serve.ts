@@ -59,7 +59,8 @@ export async function serve(client: Guildhall, duty: Duty, options: ServeOptions
   async function run(task: TaskSummary): Promise<void> {
     const taskId = task.task_id;
     try {
-      onActivity?.({ ...(await duty.handle(hall, task, timeoutSeconds * 1000)), taskId });
+      const ending = await duty.handle(hall, task, timeoutSeconds * 1000);
+      onActivity?.({ ...ending, taskId });
     } catch (error) {
       notBefore.set(taskId, Date.now() + RETRY_FAILED_MS);
       const detail = hall.http.options.signal?.aborted ? 'stopped before it was done' : reasonOf(error);
