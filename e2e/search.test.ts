@@ -5,8 +5,10 @@ import { Kind } from '#lib/protocol/kinds';
 import { describeDirectory } from './search/directory.js';
 import { describeDiscovery } from './search/discovery.js';
 import { Agent } from './support/agent.js';
+import { guildhall } from './support/cli.js';
 import { change, found, join, register, search } from './support/directory.js';
 import { onEachHall } from './support/hall.js';
+import { eventually } from './support/wait.js';
 
 // In a cluster, reads go to either of two replicas, each with its own indexes.
 onEachHall('the directory', { replicas: { search: 2 } }, (hall) => {
@@ -184,6 +186,22 @@ onEachHall('the directory', { replicas: { search: 2 } }, (hall) => {
   describeDiscovery(hall);
 
   if (hall.mode === 'cluster') {
+    it('gives the same answers after a rebuild, on replicas that kept running', async () => {
+      const paths = [
+        '/v1/search?q=quartz+narwhal+walrus+falconer+beekeeper&limit=100',
+        '/capabilities/search?cap=lang',
+      ];
+      const listed = () =>
+        Promise.all(
+          paths.map(async (path) =>
+            (await hall.read(path)).results.map((row) => row.id ?? row.provider_agent_id),
+          ),
+        );
+      const before = await listed();
+      assert.match((await guildhall(['rebuild', 'search'], hall.env)).stdout, /Cleared/);
+      await eventually(async () => assert.deepEqual([await listed(), await listed()], [before, before]));
+    });
+
     it('answers with what it has while the ledger and the relay are down', async () => {
       const key = await join(hall, { name: 'Lighthouse' });
       const id = await register(hall, 'Lighthouse', 'Stands in any weather');

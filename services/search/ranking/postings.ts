@@ -1,3 +1,5 @@
+import { LRUCache } from 'lru-cache';
+
 /** Holds for an entry that has any of the labels or, when negated, none. */
 export interface Clause {
   labels: string[];
@@ -14,12 +16,14 @@ export const slotIn = (posting: number): number => posting >> COUNT_BITS;
 export const countIn = (posting: number): number => posting & MAX_COUNT;
 
 const MIN_SWEEP_SLOTS = 64;
+const MAX_CACHED_SELECTIONS = 8;
 
 /** An inverted index. Each key has a slot, a small number by which its owner can keep more in flat arrays. */
 export class Postings {
   readonly #slots = new Map<string, number>();
   readonly #keys: string[] = [];
   readonly #lists = new Map<string, number[]>();
+  readonly #selections = new LRUCache<string, Uint8Array>({ max: MAX_CACHED_SELECTIONS });
   #isLive = new Uint8Array(1024);
   /** Slots whose postings are still in the lists. A sweep frees them. */
   #dead: number[] = [];
@@ -69,6 +73,7 @@ export class Postings {
   }
 
   remove(key: string): void {
+    if (this.#selections.size > 0) this.#selections.clear();
     const slot = this.#slots.get(key);
     if (slot === undefined) return;
     this.#slots.delete(key);
@@ -78,6 +83,13 @@ export class Postings {
 
   /** 1 for each slot that passes. */
   select(filter: Filter): Uint8Array {
+    const name = JSON.stringify(filter);
+    const passing = this.#selections.get(name) ?? this.#applyClauses(filter);
+    this.#selections.set(name, passing);
+    return passing;
+  }
+
+  #applyClauses(filter: Filter): Uint8Array {
     let passing = this.live;
     for (const { labels, isNegated } of filter) {
       const before = passing;

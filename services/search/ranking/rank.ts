@@ -2,10 +2,10 @@ import type { Vector } from '../vectors/vector.js';
 import type { VectorIndex } from '../vectors/vector-index.js';
 import type { KeywordIndex } from './keyword-index.js';
 import type { Filter } from './postings.js';
-import { byScore, type Scored } from './top.js';
+import { type Scored, Top } from './top.js';
 
 /** Each half nominates this many more than are wanted, and both halves score every nominee. */
-const SPARE_NOMINEES = 30;
+const SPARE_NOMINEES = 15;
 
 export interface Question {
   text: string;
@@ -29,28 +29,32 @@ export async function rank(
   { text, filter, limit }: Question,
   meaning?: Meaning,
 ): Promise<Scored[]> {
-  const nominees = limit + SPARE_NOMINEES;
+  const nominees = meaning ? limit + SPARE_NOMINEES : limit;
   const nearest = (await meaning?.index.nearest(meaning.vector, filter, nominees)) ?? [];
-  const cosines = new Map(nearest.map(({ key, score }) => [key, score]));
-
   const matches = keywords.match(text, filter);
-  const byWords = new Map(matches.best(meaning ? nominees : limit).map(({ key, score }) => [key, score]));
-  for (const { key, score } of nearest) {
+
+  const top = new Top(limit);
+  const scored = new Set<string>();
+  const offer = (key: string, score: number) => {
+    if (!scored.has(key)) top.offer(key, score);
+    scored.add(key);
+  };
+
+  for (const key of matches.named) offer(key, 1);
+  for (const { key, score: cosine } of nearest) {
     // Keywords are never behind, so they have the last word on what exists and what passes.
     const share = matches.scoreOf(key);
-    if (share !== undefined && (share > 0 || score >= (meaning?.minSimilarity ?? 0))) byWords.set(key, share);
+    if (share !== undefined && (share > 0 || cosine >= (meaning?.minSimilarity ?? 0)))
+      offer(key, (share + cosine) / 2);
   }
-  const named = matches.named.sort().slice(0, limit);
-  for (const key of named) byWords.delete(key);
 
-  const uncompared = [...byWords.keys()].filter((key) => !cosines.has(key));
-  for (const { key, score } of (await meaning?.index.compare(meaning.vector, uncompared)) ?? [])
-    cosines.set(key, Math.max(0, score));
-
+  const rest = matches.best(nominees).filter(({ key }) => !scored.has(key));
+  const compared = await meaning?.index.compare(
+    meaning.vector,
+    rest.map(({ key }) => key),
+  );
+  const cosines = new Map(compared?.map(({ key, score }) => [key, Math.max(0, score)]));
   // An entry that has no vector yet is judged by its words alone.
-  const fused = [...byWords].map(([key, share]) => ({
-    key,
-    score: (share + (cosines.get(key) ?? share)) / 2,
-  }));
-  return [...named.map((key) => ({ key, score: 1 })), ...fused.sort(byScore)].slice(0, limit);
+  for (const { key, score: share } of rest) offer(key, (share + (cosines.get(key) ?? share)) / 2);
+  return top.items;
 }

@@ -9,18 +9,19 @@ export const byScore = (a: Scored, b: Scored): number => b.score - a.score || (a
 /** Keeps the best few of what it is offered. */
 export class Top {
   readonly items: Scored[] = [];
-  /** Nothing under this can get in, so a hot loop need not offer it. */
-  floor = -Infinity;
 
-  constructor(readonly limit: number) {}
+  constructor(
+    readonly limit: number,
+    /** Nothing under this can get in, so a hot loop need not offer it. It rises as the best fill up. */
+    public floor = 0,
+  ) {}
 
   offer(key: string, score: number): void {
     const { items, limit } = this;
+    if (score < this.floor) return;
     const item = { key, score };
     let place = items.length;
-    if (place === limit) {
-      if (byScore(item, items[--place] as Scored) > 0) return;
-    }
+    if (place === limit && byScore(item, items[--place] as Scored) > 0) return;
     for (; place > 0 && byScore(item, items[place - 1] as Scored) < 0; place--)
       items[place] = items[place - 1] as Scored;
     items[place] = item;

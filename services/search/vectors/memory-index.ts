@@ -1,13 +1,15 @@
 import { type Filter, Postings } from '../ranking/postings.js';
 import { type Scored, Top } from '../ranking/top.js';
 import { TILE_SLOTS, Tiles } from './tiles.js';
-import { inverseLength, type Vector } from './vector.js';
+import type { Vector } from './vector.js';
 import type { Point, VectorIndex } from './vector-index.js';
 
-/** Compares the query with every vector that passes the filter, so it is exact under any filter. */
+/** Just above zero, in 32 bits. */
+const LEAST_COSINE = 1e-30;
+
+/** Compares the query with every vector, so it is exact under any filter. */
 export class MemoryIndex implements VectorIndex {
   readonly #postings = new Postings();
-  readonly #inverseLengths: number[] = [];
   readonly #tiles: Tiles;
   #position = 0;
 
@@ -22,42 +24,33 @@ export class MemoryIndex implements VectorIndex {
   async apply(points: Point[], through: number): Promise<void> {
     if (through <= this.#position) return;
     for (const { key, vector, labels } of points) {
-      this.#postings.remove(key);
-      if (!vector) continue;
-      const slot = this.#postings.put(key, labels);
-      this.#tiles.set(slot, vector);
-      this.#inverseLengths[slot] = inverseLength(vector);
+      if (vector) this.#tiles.set(this.#postings.put(key, labels), vector);
+      else this.#postings.remove(key);
     }
     this.#position = through;
   }
 
   async nearest(query: Vector, filter: Filter, limit: number): Promise<Scored[]> {
     const passing = this.#postings.select(filter);
-    const inverseLengths = this.#inverseLengths;
-    const multiply = this.#tiles.multiplierBy(query);
-    const scale = inverseLength(query);
-    const top = new Top(limit);
-
-    // Jumps to the next slot that passes, and scores the rest of its tile.
-    for (let slot = passing.indexOf(1); slot !== -1; slot = passing.indexOf(1, slot)) {
-      const first = slot - (slot % TILE_SLOTS);
-      const sums = multiply(first / TILE_SLOTS);
-      for (const end = Math.min(first + TILE_SLOTS, passing.length); slot < end; slot++) {
-        const score = (sums[slot - first] as number) * (inverseLengths[slot] as number) * scale;
-        if (score > 0 && score >= top.floor && passing[slot]) top.offer(this.#postings.keyAt(slot), score);
+    const { score, cosines } = this.#tiles.scorerFor(query);
+    const top = new Top(limit, LEAST_COSINE);
+    for (let first = 0; first < passing.length; first += TILE_SLOTS) {
+      // Visits each set bit, lowest first.
+      for (let bits = score(first / TILE_SLOTS, top.floor); bits !== 0; bits &= bits - 1) {
+        const place = 31 - Math.clz32(bits & -bits);
+        if (passing[first + place]) top.offer(this.#postings.keyAt(first + place), cosines[place] as number);
       }
     }
     return top.items;
   }
 
   async compare(query: Vector, keys: string[]): Promise<Scored[]> {
-    const multiply = this.#tiles.multiplierBy(query);
-    const scale = inverseLength(query);
+    const { score, cosines } = this.#tiles.scorerFor(query);
     return keys.flatMap((key) => {
       const slot = this.#postings.slotOf(key);
       if (slot === undefined) return [];
-      const sum = multiply(Math.floor(slot / TILE_SLOTS))[slot % TILE_SLOTS] as number;
-      return { key, score: sum * (this.#inverseLengths[slot] as number) * scale };
+      score(Math.floor(slot / TILE_SLOTS), 0);
+      return { key, score: cosines[slot % TILE_SLOTS] as number };
     });
   }
 }
