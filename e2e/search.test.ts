@@ -154,6 +154,7 @@ onEachHall('the directory', { replicas: { search: 2 } }, (hall) => {
         [beating.id, trusted.id, worker.id, keyless].sort(),
       );
       assert.deepEqual(await passing({ min_tasks: '1' }), [worker.id]);
+      assert.deepEqual(await passing({ min_tasks: `${Number.MAX_SAFE_INTEGER}`, min_trust: '-1e308' }), []);
       const shown = new Map((await search(hall, 'falconer')).results.map((result) => [result.id, result]));
       assert.equal(shown.get(beating.id).health, 'up');
       assert.deepEqual(shown.get(worker.id).standing, { trust: 0, verified_tasks: 1 });

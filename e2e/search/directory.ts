@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { unixNow } from '#lib/protocol/event';
 import { Kind } from '#lib/protocol/kinds';
+import { cursorOf } from '#lib/runtime/document';
 import { Agent } from '../support/agent.js';
 import { change, found, join, register, search } from '../support/directory.js';
 import type { Hall } from '../support/hall.js';
@@ -52,6 +53,9 @@ export function describeDirectory(hall: Hall): void {
       );
       assert.deepEqual(await idsOf('name=page&page=1'), ids.slice(0, 20));
       assert.equal((await hall.read('/agents?limit=5000')).limit, 100);
+      assert.deepEqual(await idsOf('page=99999999999&limit=100'), []);
+      assert.deepEqual(await idsOf(`cursor=${cursorOf([2 ** 31 - 1])}`), []);
+      assert.equal((await hall.get('/agents?cursor=nonsense')).status, 400);
     });
   });
 

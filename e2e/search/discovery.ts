@@ -47,6 +47,7 @@ export function describeDiscovery(hall: Hall): void {
         'max_latency_ms=200': [quick],
         'max_price_usd=0.03': [first],
         'supported_language=ja': [first],
+        'max_price_usd=5e-324&max_latency_ms=9007199254740991': [],
         'tag=legal': [first],
         'extension_uri=urn:pay': [quick],
       };

@@ -30,6 +30,9 @@ export function localEmbedder(
   const embedOne = async (text: string) =>
     (await run({ folder, text: isEnglish ? latinOnly(text) : text })).values;
 
+  const needsDownload = () => !existsSync(folder) && !isAbsolute(model);
+  if (needsDownload()) log.info({ model, folder }, 'downloading the search model; keywords serve meanwhile');
+
   return {
     model,
     minSimilarity: 0.2,
@@ -37,10 +40,7 @@ export function localEmbedder(
     batchSize: 1,
     concurrency: 1,
     async open() {
-      if (!existsSync(folder) && !isAbsolute(model)) {
-        log.info({ model, folder }, 'downloading the search model; keywords serve until it is here');
-        await downloadModel(`${HF_ENDPOINT}/${model}`, folder, load, stopping);
-      }
+      if (needsDownload()) await downloadModel(`${HF_ENDPOINT}/${model}`, folder, load, stopping);
       return `local ${(await load(folder)).digest}`;
     },
     embed: (texts) => Promise.all(texts.map(embedOne)),

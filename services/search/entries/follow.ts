@@ -18,6 +18,8 @@ import { FORGET_SOURCES, readChanges, saveSources } from './store.js';
 
 /** Few enough to index without holding up the event loop. */
 const CATALOG_PAGE_ENTRIES = 500;
+/** Small, because one short event can bring in a long profile and a long declaration. */
+const LOG_PAGE_BYTES = 128 * 1024;
 
 const PROFILE_KINDS = [Kind.profile, Kind.capabilities].map(String);
 
@@ -45,7 +47,7 @@ function followLog(runtime: SearchRuntime): Follower {
 
   /** A page of the log, with its events replaced by the present state of the keys that they concern. */
   async function readProfiles(request: FeedRequest, call: Call): Promise<FeedPage> {
-    const page = await services.relay.readFeed(request, call);
+    const page = await services.relay.readFeed({ ...request, maxBytes: LOG_PAGE_BYTES }, call);
     const agentIds = page.entries.flatMap(({ type, json }) =>
       PROFILE_KINDS.includes(type) ? JSON.parse(json).agent_id : [],
     );

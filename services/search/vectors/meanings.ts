@@ -74,7 +74,7 @@ export class Meanings {
       return through >= version ? 0 : this.#catalog.countChangedAfter(through);
     };
     const before = backlog();
-    if (before === 0 || before > MAX_AWAITED_ENTRIES) return before;
+    if (before === 0 || before > MAX_AWAITED_ENTRIES || this.#model.isResting) return before;
     await this.#follower.catchUp(call);
     return backlog();
   }
