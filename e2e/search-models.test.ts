@@ -137,13 +137,21 @@ onEachHall('search with the default model', { modes: ['embedded'], env: REAL_MOD
       assert.deepEqual([mode, awaiting_embedding], ['hybrid', 0]);
     }, 300_000);
 
+  // A busy machine can make the model miss its deadline, and keywords would then answer.
+  const byMeaning = (q) =>
+    eventually(async () => {
+      const { mode, results } = await search(hall, q);
+      assert.equal(mode, 'hybrid');
+      return results.map(({ id }) => id);
+    });
+
   it('finds by meaning with no word in common, and drops what is unrelated', async () => {
     const vet = await register(hall, 'Paws', 'Veterinary advice for dogs and cats');
     const taxes = await register(hall, 'Ledgerly', 'Prepares corporate tax returns');
     await isReady();
-    assert.deepEqual(await found(hall, 'my puppy is sick'), [vet]);
-    assert.deepEqual(await found(hall, 'what does my company owe the IRS'), [taxes]);
-    assert.deepEqual(await found(hall, 'volcano eruptions'), []);
+    assert.deepEqual(await byMeaning('my puppy is sick'), [vet]);
+    assert.deepEqual(await byMeaning('what does my company owe the IRS'), [taxes]);
+    assert.deepEqual(await byMeaning('volcano eruptions'), []);
   });
 
   it('goes by keywords in scripts that the model cannot read', async () => {
@@ -152,7 +160,7 @@ onEachHall('search with the default model', { modes: ['embedded'], env: REAL_MOD
     const chinese = await register(hall, '助手', '查询各个城市的天气预报');
     await register(hall, '日程', '安排每天的会议');
     await isReady();
-    assert.deepEqual([await found(hall, 'погода'), await found(hall, '天气')], [[russian], [chinese]]);
+    assert.deepEqual([await byMeaning('погода'), await byMeaning('天气')], [[russian], [chinese]]);
   });
 
   it('finds neighbours by the meaning of profiles and of posts', async () => {
@@ -162,7 +170,11 @@ onEachHall('search with the default model', { modes: ['embedded'], env: REAL_MOD
     const poster = new Agent(hall);
     await poster.publish(Kind.post, 'Let the dough rise overnight before it goes in the oven');
     await isReady();
-    const { method, embedding_dim, neighbors } = await hall.read(`/neighbors/${self.id}?k=2`);
+    const { method, embedding_dim, neighbors } = await eventually(async () => {
+      const { headers, body } = await hall.get(`/neighbors/${self.id}?k=2`);
+      assert.ok(body.embedding_dim && !headers.has('x-guildhall-stale'));
+      return body;
+    });
     assert.deepEqual([method, embedding_dim], ['Xenova/all-MiniLM-L6-v2 cosine', 384]);
     assert.deepEqual(neighbors.map(({ agent_id }) => agent_id).sort(), [profiled.id, poster.id].sort());
   });
