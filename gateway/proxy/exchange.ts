@@ -6,7 +6,7 @@ import type { Response } from 'express';
 import { OutboundError } from '#lib/runtime/outbound/client';
 import type { Call } from '#lib/runtime/rpc/contract';
 import type { Invocation, Target } from '#proto/registry/v1/invocations';
-import { commonHeaders } from '../respond.js';
+import { commonHeaders, logRequest } from '../respond.js';
 import { describeStatus, explain, isOk, withoutSecrets } from './failures.js';
 import type { Forward, Message } from './forward.js';
 import { headersToCaller } from './headers.js';
@@ -99,6 +99,7 @@ export class Exchange {
 
   passHead(status: number, agents: IncomingHttpHeaders, ours: OutgoingHttpHeaders): Response {
     const { res, call } = this;
+    logRequest(res.req, call, status);
     return res.writeHead(status, { ...commonHeaders(res.req, call), ...headersToCaller(agents), ...ours });
   }
 
