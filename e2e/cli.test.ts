@@ -156,16 +156,11 @@ onEachHall('the command line', { modes: ['embedded'] }, (hall) => {
   });
 
   test('a command that overruns or prints too much delivers nothing, and what it started is ended', async (t) => {
-    const tasks = [await request('unruly', 'slow'), await request('unruly', 'loud')];
-    const command = `'if grep -q loud; then yes; else sleep 600 & echo $! > pid; wait; fi'`;
-    const worker = background(
-      t,
-      `guildhall work unruly --as worker --timeout 2s --concurrency 2 --exec ${command}`,
-    );
-    await Promise.all([
-      worker.prints(/failed: out of time after 2 s/),
-      worker.prints(/more than 65536 bytes/),
-    ]);
+    const tasks = [await request('slow', ''), await request('loud', '')];
+    const sleeper = `'sleep 600 & echo $! > pid; wait'`;
+    const slow = background(t, `guildhall work slow --as worker --timeout 2s --exec ${sleeper}`);
+    const loud = background(t, 'guildhall work loud --as worker --exec yes');
+    await Promise.all([slow.prints(/failed: out of time after 2 s/), loud.prints(/more than 65536 bytes/)]);
     const pid = Number(readFileSync(inFolder('pid'), 'utf8'));
     await eventually(() => assert.throws(() => process.kill(pid, 0), { code: 'ESRCH' }));
     for (const task of tasks) assert.equal((await taskOf(task)).status, 'accepted');

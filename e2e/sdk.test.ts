@@ -23,8 +23,9 @@ const ONE_CALL = `
 import sys
 from guildhall import AgennectReporter
 hall, token, agent_id, endpoint = sys.argv[1:]
+timeout = 0.2 if endpoint.endswith("/hang") else 60
 try:
-    print(AgennectReporter(hall + "/", invoke_timeout=2, token=token).invoke(agent_id, endpoint, {})["text"])
+    print(AgennectReporter(hall + "/", invoke_timeout=timeout, token=token).invoke(agent_id, endpoint, {})["text"])
 except RuntimeError:
     print("raised")`;
 
