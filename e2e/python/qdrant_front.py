@@ -36,7 +36,7 @@ def answer(method: str, path: list[str], body: dict[str, Any]) -> Any:
             return client.upsert(name, write.points, update_filter=write.update_filter)
         case "POST", ["collections", name, "points"]:
             read = models.PointRequest(**body)
-            return client.retrieve(name, read.ids, with_payload=read.with_payload)
+            return client.retrieve(name, read.ids, with_payload=read.with_payload or False)
         case "POST", ["collections", name, "points", "query"]:
             query = models.QueryRequest(**body)
             return client.query_points(
@@ -45,8 +45,8 @@ def answer(method: str, path: list[str], body: dict[str, Any]) -> Any:
                 using=query.using,
                 query_filter=query.filter,
                 search_params=query.params,
-                limit=query.limit,
-                with_payload=query.with_payload,
+                limit=query.limit or 10,
+                with_payload=query.with_payload or False,
             )
     raise LookupError(f"no route for {method} {path}")
 
