@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import dotenv from 'dotenv';
 import { VERSION } from '#lib/runtime/version';
 import { addClientCommands } from './client/index.js';
+import { addLogCommands } from './log/index.js';
 import { reportFailure } from './report-failure.js';
 
 // Into the process's environment, where the OpenTelemetry SDK also looks. Real variables win.
@@ -37,5 +38,6 @@ program
   .action(async (name: string) => (await import('./commands/rebuild.js')).rebuild(name));
 
 addClientCommands(program);
+addLogCommands(program.commandsGroup('The whole log:'));
 
 await program.parseAsync().catch(reportFailure);

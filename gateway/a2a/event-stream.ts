@@ -1,13 +1,12 @@
 import { pipeline } from 'node:stream/promises';
 import type { Response } from 'express';
+import { oneLineJson } from '#lib/protocol/event';
 import type { Call } from '#lib/runtime/rpc/contract';
 import { commonHeaders } from '../respond.js';
 
 const PING_MS = 15_000;
 
-// Python's line readers also break at these three.
-const frameOf = (event: object): string =>
-  `data: ${JSON.stringify(event).replace(/[\u0085\u2028\u2029]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n\n`;
+const frameOf = (event: object): string => `data: ${oneLineJson(event)}\n\n`;
 
 /** Sends server-sent events. A failure before the first is thrown, and one after it becomes the last event. */
 export async function sendEvents(

@@ -32,12 +32,16 @@ export function eventId(event: UnsignedEvent): string {
   return bytesToHex(sha256(utf8ToBytes(canonicalForm(event))));
 }
 
-/** An event as one line of JSON, even for readers that also split lines at U+0085, U+2028 and U+2029. */
-export function eventJson({ id, agent_id, created_at, kind, tags, content, sig }: SignedEvent): string {
-  return JSON.stringify({ id, agent_id, created_at, kind, tags, content, sig }).replace(
+/** JSON that is one line even for readers that also split lines at U+0085, U+2028 and U+2029, as Python's do. */
+export function oneLineJson(value: object): string {
+  return JSON.stringify(value).replace(
     /[\u0085\u2028\u2029]/g,
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
+}
+
+export function eventJson({ id, agent_id, created_at, kind, tags, content, sig }: SignedEvent): string {
+  return oneLineJson({ id, agent_id, created_at, kind, tags, content, sig });
 }
 
 export const ID_PATTERN = /^[0-9a-fA-F]{64}$/;
