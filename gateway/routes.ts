@@ -2,6 +2,7 @@ import type { Runtime } from '#lib/runtime/service';
 import { a2aRoutes } from './a2a/index.js';
 import { anp2Routes } from './anp2/index.js';
 import { publishRoutes } from './anp2/publish.js';
+import { dashboardRoutes } from './dashboard/index.js';
 import { directoryRoutes } from './directory/index.js';
 import { fleetRoutes } from './fleet/index.js';
 import { invocationRoutes } from './invocations/index.js';
@@ -20,4 +21,5 @@ export const allRoutes = (runtime: Runtime, hub: StreamHub): Route[] => [
   ...invocationRoutes(runtime),
   ...fleetRoutes(runtime),
   ...anp2Routes(runtime, hub),
+  ...dashboardRoutes(runtime),
 ];

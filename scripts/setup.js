@@ -27,7 +27,7 @@ function run(command) {
 /** @returns {string} the name, size and time of every source file */
 function sourceListing() {
   /** @type {string[]} */
-  const folders = JSON.parse(readFileSync('tsconfig.build.json', 'utf8')).include;
+  const folders = ['dashboard', ...JSON.parse(readFileSync('tsconfig.build.json', 'utf8')).include];
   const files = folders
     .filter((folder) => existsSync(folder))
     .flatMap((folder) =>
