@@ -8,11 +8,17 @@ import { eventually } from './wait.js';
 
 /** Ways to change registered agents and to wait for what the health-checker makes of them. */
 export function watching(hall: Hall) {
-  const healthOf = (id: string): Promise<AgentHealth> => hall.read(`/agents/${id}/health`);
+  // A busy machine may answer before it has caught up, and says so.
+  const healthOf = (id: string): Promise<AgentHealth> =>
+    eventually(async () => {
+      const { status, headers, body } = await hall.get(`/agents/${id}/health`);
+      assert.deepEqual([status, headers.get('x-guildhall-stale')], [200, null]);
+      return body;
+    });
   const remove = (id: string) => hall.request('DELETE', `/agents/${id}`, undefined, hall.admin);
   const until = (id: string, isSo: (health: AgentHealth) => boolean) =>
     eventually(async () => {
-      const health = await healthOf(id);
+      const health: AgentHealth = await hall.read(`/agents/${id}/health`);
       assert.ok(isSo(health), JSON.stringify(health));
       return health;
     });

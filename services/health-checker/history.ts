@@ -68,7 +68,7 @@ export async function getHealth(
   const agent = await findAgent(context, id, limit + 1, before);
   if (!agent)
     throw call.stale
-      ? unavailable('the registry service is unavailable')
+      ? unavailable('the registry service is down or slow, so this agent may be new')
       : new Refusal(404, 'agent not found');
   const { rows, nextCursor } = pageOf(agent.checks ?? [], limit, ([at]) => [Date.parse(at)]);
   return document<AgentHealth>(healthOf(context, { ...agent, checks: rows }), nextCursor);
