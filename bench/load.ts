@@ -22,8 +22,17 @@ export function httpRequest(
   return Buffer.from(`${lines.join('\r\n')}\r\n\r\n${body}`);
 }
 
-/** Sends each request once, one at a time on each connection. Any status but 2xx fails the run. */
-export async function runLoad(url: string, requests: Buffer[], connections: number): Promise<LoadResult> {
+/**
+ * Sends the requests in turn, one at a time on each connection: each once, or round and round for `seconds`.
+ * Any status but 2xx fails the run.
+ */
+export async function runLoad(
+  url: string,
+  requests: Buffer[],
+  connections: number,
+  seconds?: number,
+): Promise<LoadResult> {
+  const endsAt = performance.now() + (seconds ?? Infinity) * 1000;
   const { hostname, port } = new URL(url);
   const sockets = Array.from({ length: connections }, () =>
     connect({ host: hostname, port: Number(port), noDelay: true }),
@@ -37,9 +46,9 @@ export async function runLoad(url: string, requests: Buffer[], connections: numb
       let remaining = 0;
       let head = '';
       const send = () => {
-        const request = requests[next++];
-        if (!request) return resolve();
+        const request = requests[seconds ? next++ % requests.length : next++];
         sentAt = performance.now();
+        if (!request || sentAt > endsAt) return resolve();
         socket.write(request);
       };
       socket.on('error', reject).on('close', () => reject(new Error('The server closed a connection')));
@@ -67,11 +76,15 @@ export async function runLoad(url: string, requests: Buffer[], connections: numb
     await Promise.all(sockets.map((socket) => once(socket, 'connect')));
     const start = performance.now();
     await Promise.all(sockets.map(drive));
-    const perSecond = (requests.length * 1000) / (performance.now() - start);
-    const sorted = Float64Array.from(latencies).sort();
-    const percentile = (share: number) => sorted[Math.floor(sorted.length * share)] ?? 0;
-    return { perSecond, medianMs: percentile(0.5), p99Ms: percentile(0.99) };
+    const perSecond = (latencies.length * 1000) / (performance.now() - start);
+    return { perSecond, ...percentiles(latencies) };
   } finally {
     for (const socket of sockets) socket.destroy();
   }
+}
+
+export function percentiles(latencies: number[]): Omit<LoadResult, 'perSecond'> {
+  const sorted = Float64Array.from(latencies).sort();
+  const at = (share: number) => sorted[Math.floor(sorted.length * share)] ?? 0;
+  return { medianMs: at(0.5), p99Ms: at(0.99) };
 }

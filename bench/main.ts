@@ -1,47 +1,45 @@
-// `npm run bench`. docs/performance.md has the method.
+// `npm run bench -- [SECTION…]`. docs/performance.md has the method.
 
 import { randomBytes } from 'node:crypto';
 import { cpus } from 'node:os';
-import { parseArgs } from 'node:util';
-import { Lifetime } from '#lib/runtime/lifetime';
-import { type Mode, startHall } from '../deploy/local/halls.js';
-import { timePublishing } from './publish.js';
+import { Argument, Option, program } from 'commander';
+import { benchPublishing } from './publish.js';
+import { benchReads } from './reads.js';
+import { benchRegistry } from './registry.js';
+import { reportRetrieval } from './retrieval.js';
+import type { Options } from './run.js';
+import { benchStream } from './stream.js';
 import { mixedEvents, verifyRate } from './workload.js';
 
-const { values } = parseArgs({
-  options: {
-    mode: { type: 'string', multiple: true, default: ['embedded', 'one-process', 'cluster'] },
-    events: { type: 'string', default: '60000' },
-    seed: { type: 'string', default: randomBytes(4).toString('hex') },
-  },
-});
+const SECTIONS: Record<string, (options: Options) => Promise<void>> = {
+  publish: benchPublishing,
+  reads: benchReads,
+  registry: benchRegistry,
+  stream: benchStream,
+  retrieval: reportRetrieval,
+};
 
-const singles = mixedEvents(`${values.seed} singles`, Number(values.events));
-const batched = mixedEvents(`${values.seed} batches`, Number(values.events));
-const v = verifyRate(singles);
-console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.node}, seed ${values.seed}`);
-console.log(`V = ${Math.round(v)} signature checks a second on one core\n`);
+program
+  .name('npm run bench --')
+  .addArgument(
+    new Argument('[sections...]', 'what to measure; by default, all').choices(Object.keys(SECTIONS)),
+  )
+  .addOption(
+    new Option('--mode <modes...>', 'how to run the hall').choices(['embedded', 'one-process', 'cluster']),
+  )
+  .option('--scale <factor>', 'multiplies the amount of data', Number, 1)
+  .option('--seconds <count>', 'how long each read is timed', Number, 3)
+  .option('--seed <text>', 'repeats a workload', randomBytes(4).toString('hex'))
+  .option('--url <url>', 'measure this server, which gets filled with test data, in place of our own halls')
+  .option('--token <token>', "that server's admin token", '')
+  .parse();
 
-const WORKS = [
-  { name: 'publish, one a request, 64 connections', events: singles, connections: 64, batchSize: 1 },
-  { name: 'publish, batches of 100, 8 connections', events: batched, connections: 8, batchSize: 100 },
-];
+const { mode, url, token, seed, scale, seconds } = program.opts();
+const v = verifyRate(mixedEvents(seed, 4000));
+console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.node}, seed ${seed}`);
+console.log(`V = ${Math.round(v)} signature checks a second on one core`);
 
-for (const mode of values.mode as Mode[]) {
-  const lifetime = new Lifetime();
-  try {
-    const { url } = await startHall(
-      mode,
-      { env: { RATE_LIMIT_PER_AGENT: '0', RATE_LIMIT_PER_IP: '0' } },
-      lifetime,
-    );
-    for (const work of WORKS) {
-      const { perSecond, medianMs, p99Ms } = await timePublishing(url, work.events, work);
-      const rate = `${Math.round(perSecond)}/s`.padStart(8);
-      const latency = `median ${medianMs.toFixed(1)} ms, p99 ${p99Ms.toFixed(1)} ms`;
-      console.log(`${mode.padEnd(12)} ${work.name}  ${rate}  ${(perSecond / v).toFixed(2)} V  ${latency}`);
-    }
-  } finally {
-    await lifetime.stop();
-  }
+for (const name of program.args.length > 0 ? program.args : Object.keys(SECTIONS)) {
+  console.log();
+  await SECTIONS[name]?.({ seed, scale, seconds, v, modes: mode, peer: url && { url, token } });
 }

@@ -1,31 +1,51 @@
+import type { Stats } from '#lib/api/network';
 import type { SignedEvent } from '#lib/protocol/event';
-import { httpRequest, type LoadResult, runLoad } from './load.js';
+import { httpRequest, runLoad } from './load.js';
+import { type Options, onEachTarget, type Target } from './run.js';
+import { mixedEvents } from './workload.js';
 
-const WARM_UP_SHARE = 0.2;
+const EVENTS = 80_000;
+const WARM_UP_SHARE = 0.25;
 
-async function storedEvents(url: string): Promise<number> {
-  return ((await (await fetch(`${url}/stats`)).json()) as { total_events: number }).total_events;
+export function publishRequests(url: string, events: SignedEvent[], batchSize: number): Buffer[] {
+  if (batchSize === 1)
+    return events.map((event) => httpRequest(url, 'POST', '/events', JSON.stringify(event)));
+  return Array.from({ length: Math.ceil(events.length / batchSize) }, (_, index) =>
+    httpRequest(
+      url,
+      'POST',
+      '/events/batch',
+      JSON.stringify(events.slice(index * batchSize, (index + 1) * batchSize)),
+    ),
+  );
 }
 
-/** Events a second. Fails unless the log grew by exactly the events sent. */
-export async function timePublishing(
-  url: string,
+/** Fails unless the log grew by exactly the events sent. */
+async function timePublishing(
+  target: Target,
+  work: string,
   events: SignedEvent[],
-  { connections, batchSize }: { connections: number; batchSize: number },
-): Promise<LoadResult> {
-  const requests: Buffer[] = [];
-  for (let start = 0; start < events.length; start += batchSize) {
-    const [path, body] =
-      batchSize === 1
-        ? ['/events', events[start]]
-        : ['/events/batch', events.slice(start, start + batchSize)];
-    requests.push(httpRequest(url, 'POST', path, JSON.stringify(body)));
-  }
-
-  const before = await storedEvents(url);
-  await runLoad(url, requests.splice(0, requests.length * WARM_UP_SHARE), connections);
-  const result = await runLoad(url, requests, connections);
-  const stored = (await storedEvents(url)) - before;
+  connections: number,
+  batchSize: number,
+): Promise<void> {
+  const count = async () => (await target.call<Stats>('GET', '/stats')).total_events;
+  const requests = publishRequests(target.url, events, batchSize);
+  const before = await count();
+  await runLoad(target.url, requests.splice(0, requests.length * WARM_UP_SHARE), connections);
+  const result = await runLoad(target.url, requests, connections);
+  const stored = (await count()) - before;
   if (stored !== events.length) throw new Error(`Sent ${events.length} events, but ${stored} were stored`);
-  return { ...result, perSecond: result.perSecond * batchSize };
+  target.report(work, { ...result, perSecond: result.perSecond * batchSize });
+}
+
+export function benchPublishing(options: Options): Promise<void> {
+  const [singles = [], batched = []] = ['singles', 'batches'].map((name) =>
+    mixedEvents(`${options.seed} ${name}`, EVENTS * options.scale),
+  );
+  return onEachTarget(options, ['embedded', 'one-process', 'cluster'], async (target) => {
+    await timePublishing(target, 'publish, one a request, 64 connections', singles, 64, 1);
+    // The ANP2 reference has no batch route.
+    if (!target.isPeer)
+      await timePublishing(target, 'publish, batches of 100, 8 connections', batched, 8, 100);
+  });
 }

@@ -2,7 +2,6 @@
 // By itself: `node dist/bench/retrieval.js`.
 
 import { readFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { Lifetime } from '#lib/runtime/lifetime';
 import { readSettings } from '#lib/runtime/settings';
 import { REAL_MODEL } from '../e2e/support/model.js';
@@ -95,5 +94,3 @@ export async function reportRetrieval(): Promise<void> {
   for (const [method, { at1, at5 }] of Object.entries(hitRates))
     console.log(`${method.padEnd(12)} hit@1 ${at1.toFixed(3)}  hit@5 ${at5.toFixed(3)}`);
 }
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) await reportRetrieval();

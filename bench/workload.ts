@@ -6,7 +6,7 @@ import { hexBytes } from '#lib/runtime/database/params';
 import { nativeEventId } from '#lib/runtime/signatures';
 
 const KEYS = 1000;
-const TOPICS = 50;
+export const TOPICS = 50;
 const WORDS = 'the of agent task result model data check claim 信頼 café 🙂 "quoted" review plan\n'.split(
   ' ',
 );
@@ -41,11 +41,18 @@ export class Signer {
   }
 }
 
+export const signersOf = (seed: string): Signer[] =>
+  Array.from({ length: KEYS }, (_, index) => new Signer(`${seed} ${index}`));
+
+export const pickWith =
+  (random: () => number) =>
+  <T>(items: readonly T[]): T =>
+    items[Math.floor(random() * items.length)] as T;
+
 /** Distinct posts, replies, claims and room messages by 1,000 keys, with 40 to 1,000 characters of content. */
-export function mixedEvents(seed: string, count: number): SignedEvent[] {
+export function mixedEvents(seed: string, count: number, signers = signersOf(seed)): SignedEvent[] {
   const random = randomFrom(seed);
-  const pick = <T>(items: T[]): T => items[Math.floor(random() * items.length)] as T;
-  const signers = Array.from({ length: KEYS }, (_, index) => new Signer(`${seed} ${index}`));
+  const pick = pickWith(random);
   const events: SignedEvent[] = [];
   for (let index = 0; index < count; index++) {
     const signer = pick(signers);
@@ -57,7 +64,7 @@ export function mixedEvents(seed: string, count: number): SignedEvent[] {
           ['p', parent.agent_id],
         ]
       : [['t', `topic-${Math.floor(random() * TOPICS)}`]];
-    let content = `${index}`;
+    let content = `${seed} ${index}`;
     for (const length = 40 * 25 ** random(); content.length < length; ) content += ` ${pick(WORDS)}`;
     events.push(signer.sign({ agent_id: signer.agentId, created_at: unixNow(), kind, tags, content }));
   }
@@ -66,9 +73,9 @@ export function mixedEvents(seed: string, count: number): SignedEvent[] {
 
 /** V: how many signatures libsodium checks in a second on one core. The best of five passes. */
 export function verifyRate(events: SignedEvent[]): number {
-  const sample = events
-    .slice(0, 4000)
-    .map(({ sig, id, agent_id }) => [hexBytes(sig), hexBytes(id), hexBytes(agent_id)] as const);
+  const sample = events.map(
+    ({ sig, id, agent_id }) => [hexBytes(sig), hexBytes(id), hexBytes(agent_id)] as const,
+  );
   const rates = Array.from({ length: 5 }, () => {
     const start = performance.now();
     if (!sample.every((check) => sodium.crypto_sign_verify_detached(...check)))

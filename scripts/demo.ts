@@ -23,7 +23,7 @@ async function findHall(lifetime: Lifetime): Promise<string> {
   if (isRunning) return url;
   if (given) throw new SetupError(`No Guildhall answers at ${given}.`);
   console.log(`No hall answers at ${url}, so this one is thrown away afterwards.`);
-  return (await startHall('embedded', {}, lifetime)).url;
+  return (await startHall('embedded', { env: { LLM_PROVIDER: 'mock' } }, lifetime)).url;
 }
 
 async function demo(url: string): Promise<void> {
