@@ -9,7 +9,7 @@ import { ROOT } from './support/paths.js';
 import { Terminal } from './support/terminal.js';
 
 /** The page whose shell block has the walk-through: the one that runs both `up` and `hire`. */
-const PAGE = 'docs/cli.md';
+const PAGE = 'README.md';
 
 const lines = [...readFileSync(join(ROOT, PAGE), 'utf8').matchAll(/^```sh\n(.*?)\n```$/gms)]
   .map(([, block]) => block)

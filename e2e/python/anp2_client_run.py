@@ -51,7 +51,9 @@ def settle(requester: Agent, provider: Agent, verifier: Agent) -> list[str]:
             capability=CAPABILITY,
         )
     )
-    result_id = note(provider.submit_result(task_id=task_id, output="HELLO", runtime_ms=1, accept_event_id=accept_id))
+    result_id = note(
+        provider.submit_result(task_id=task_id, output="HELLO", runtime_ms=1, accept_event_id=accept_id)
+    )
     note(verifier.verify_task(task_id=task_id, verdict="passed", score=1, result_event_id=result_id))
     note(
         requester.release_payment(
@@ -70,12 +72,16 @@ def main(url: str) -> None:
     agents = [Agent(secrets.token_hex(32), relay_url=url) for _ in range(3)]
     requester, provider, verifier = agents
     for agent in agents:
-        agent.ensure_profile(name=f"python-{agent.agent_id[:8]}", description="Driven by the published client")
+        agent.ensure_profile(
+            name=f"python-{agent.agent_id[:8]}", description="Driven by the published client"
+        )
     provider.declare_capability([{"name": CAPABILITY}])
     provider.beat(latency_ms=5)
     topic = secrets.token_hex(8)
     seen = {
-        "listed": any(row["agent_id"] == provider.agent_id and row["is_healthy"] for row in provider.get_agents()),
+        "listed": any(
+            row["agent_id"] == provider.agent_id and row["is_healthy"] for row in provider.get_agents()
+        ),
         "streamed": stream_one(verifier, provider, topic),
         "queried": requester.query(topic=topic, limit=1)[0]["content"],
         "statuses": settle(requester, provider, verifier),
