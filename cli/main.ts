@@ -29,7 +29,8 @@ program
 program
   .command('init')
   .description('generate the secrets that are not set, in DATA_DIR/secrets')
-  .action(async () => (await import('./commands/init.js')).init());
+  .option('--cluster <folder>', 'write those of compose or Kubernetes, with their stores, to this folder')
+  .action(async (options) => (await import('./commands/init.js')).init(options));
 
 program
   .command('rebuild')

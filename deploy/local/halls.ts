@@ -19,6 +19,8 @@ export interface HallOptions {
   env?: Environment;
   /** In a cluster; one of each by default. */
   replicas?: Partial<Record<ServiceName | 'gateway', number>>;
+  /** Gives each process a free OPS_PORT, for its probes and metrics. */
+  hasOpsPorts?: boolean;
   /** Fills DATA_DIR before anything starts. */
   prepare?: ((dataDir: string) => void) | undefined;
   echo?: (name: string, text: string) => void;
@@ -50,7 +52,8 @@ export async function startHall(mode: Mode, options: HallOptions, lifetime: Life
 
   const processes: Child[] = [];
   const parts: Child[] = [];
-  const addPart = (name: string, args: string[], own: Environment) => {
+  const addPart = async (name: string, args: string[], own: Environment) => {
+    if (options.hasOpsPorts) own.OPS_PORT = `${await freePort()}`;
     const ready = /is (running|listening) at/;
     const childOptions = { cwd: dataDir, env: { ...env, ...own }, ready, echo: echo?.bind(null, name) };
     parts.push(new Child(name, [process.execPath, CLI, ...args], childOptions));
@@ -73,17 +76,20 @@ export async function startHall(mode: Mode, options: HallOptions, lifetime: Life
       env[SERVICES[name].address] = `ipv4:${at.map((port) => `${LOOPBACK}:${port}`)}`;
     // Only the gateway may be reached from outside.
     for (const { name, at } of services) {
-      for (const port of at) addPart(name, ['serve', name], { HOST: LOOPBACK, RPC_PORT: `${port}` });
+      for (const port of at) await addPart(name, ['serve', name], { HOST: LOOPBACK, RPC_PORT: `${port}` });
     }
-    for (const port of gatewayPorts) addPart('gateway', ['serve', 'gateway'], { PORT: `${port}` });
+    for (const port of gatewayPorts) await addPart('gateway', ['serve', 'gateway'], { PORT: `${port}` });
   } else {
-    addPart('guildhall', ['up'], {});
+    await addPart('guildhall', ['up'], {});
   }
 
   lifetime.onStop(() => Promise.all(parts.map((part) => part.stop())));
   await Promise.all(parts.map((part) => part.start()));
   return { url: urls[0] ?? '', urls, env, processes: [...processes, ...parts] };
 }
+
+/** Where a process of a hall with `hasOpsPorts` serves its probes and metrics. */
+export const opsUrl = ({ options }: Child): string => `http://${LOOPBACK}:${options.env?.OPS_PORT}`;
 
 /** A throw-away hall must never pick up the database, keys or providers of a real one. */
 function inheritedEnvironment(): Environment {

@@ -10,11 +10,11 @@ dotenv.config({ quiet: true });
 
 async function main(): Promise<void> {
   const settings = readSettings();
-  await runProcess('cluster', settings, async (lifetime) => {
+  await runProcess('cluster', { ...settings, OPS_PORT: undefined }, async (lifetime) => {
     const env = { ...process.env, PORT: `${settings.PORT}`, LOG_PRETTY: '0' };
     const hall = await startHall(
       'cluster',
-      { env, echo: (_name, text) => process.stdout.write(text) },
+      { env, hasOpsPorts: true, echo: (_name, text) => process.stdout.write(text) },
       lifetime,
     );
     console.log(

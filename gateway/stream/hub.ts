@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Response } from 'express';
 import { Follower } from '#lib/runtime/feed/follower';
+import { gauge } from '#lib/runtime/metrics';
 import { unavailable } from '#lib/runtime/refusal';
 import { type Call, ownCall } from '#lib/runtime/rpc/contract';
 import type { Clients, Runtime } from '#lib/runtime/service';
@@ -28,7 +29,9 @@ export class StreamHub {
 
   constructor(runtime: Runtime) {
     this.#relay = runtime.services.relay;
+    gauge('stream_readers', {}, () => this.#all.size);
     const sink = {
+      name: 'gateway.stream',
       position: async () => (this.#live.size > 0 ? this.#tailSeq : undefined),
       commit: async (from: number, page: FeedPage) => this.#broadcast(from, page),
     };
@@ -103,7 +106,7 @@ export class StreamHub {
         { after: reader.seq, types: [], maxBytes: REPLAY_PAGE_BYTES },
         ownCall(),
       );
-      reader.send(new Frames(page));
+      reader.sendOwn(new Frames(page));
       return page.headSeq;
     } catch {
       return sleep(RETRY_MS, undefined, { ref: false });

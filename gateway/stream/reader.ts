@@ -1,4 +1,5 @@
 import type { ServerResponse } from 'node:http';
+import { watchUnsent } from '../load/unsent.js';
 import type { Frames } from './frames.js';
 
 const PING_MS = 15_000;
@@ -34,6 +35,12 @@ export class Reader {
     if (chunk.length === 0) return;
     this.#res.write(chunk);
     this.#ping.refresh();
+  }
+
+  /** Sends frames that no other reader shares, so that what this one leaves unread counts against it. */
+  sendOwn(frames: Frames): void {
+    this.send(frames);
+    watchUnsent(this.#res);
   }
 
   /** Waits until the reader has taken what was written, or has been dropped. */

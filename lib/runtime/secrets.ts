@@ -3,10 +3,12 @@ import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } 
 import { dirname, join } from 'node:path';
 import { syncPath } from './files.js';
 
-const GENERATORS = {
-  OPERATOR_KEY: () => randomBytes(32).toString('hex'),
+export const randomHex = (): string => randomBytes(32).toString('hex');
+
+export const GENERATORS = {
+  OPERATOR_KEY: randomHex,
   ADMIN_TOKEN: () => `agk_${randomBytes(32).toString('base64url')}`,
-  CLUSTER_SECRET: () => randomBytes(32).toString('hex'),
+  CLUSTER_SECRET: randomHex,
 };
 
 export type SecretName = keyof typeof GENERATORS;
@@ -23,13 +25,16 @@ export function readStoredSecrets(dataDir: string): [SecretName, string][] {
   ]);
 }
 
-/** Generates a secret and stores it durably, readable by its owner alone. A stored one is never replaced. */
 export function storeNewSecret(dataDir: string, name: SecretName): void {
-  const path = secretPath(dataDir, name);
+  storeSecret(secretPath(dataDir, name), `${GENERATORS[name]()}\n`);
+}
+
+/** Stores a secret durably, readable by its owner alone. A stored one is never replaced. */
+export function storeSecret(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   // Linking a finished file means that a crash or a second process never sees half a secret.
   const draft = `${path}.${randomBytes(4).toString('hex')}.tmp`;
-  writeFileSync(draft, `${GENERATORS[name]()}\n`, { mode: 0o600, flush: true });
+  writeFileSync(draft, text, { mode: 0o600, flush: true });
   try {
     linkSync(draft, path);
   } catch (error) {
@@ -38,5 +43,5 @@ export function storeNewSecret(dataDir: string, name: SecretName): void {
     rmSync(draft);
   }
   syncPath(dirname(path));
-  syncPath(dataDir);
+  syncPath(dirname(dirname(path)));
 }

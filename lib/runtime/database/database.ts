@@ -1,7 +1,8 @@
 import pg from 'pg';
 import { log } from '../log.js';
+import { gauge } from '../metrics.js';
 import { unavailable } from '../refusal.js';
-import { SpanKind, traced } from '../telemetry.js';
+import { SpanKind, tracedWithin } from '../telemetry.js';
 
 export interface Statement {
   sql: string;
@@ -30,7 +31,7 @@ const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 types.setTypeParser(pg.types.builtins.NUMERIC, Number);
 
-const statementNames = new Map<string, string>();
+const statements = new Map<string, { name: string; summary: string }>();
 
 /** One pool, on Postgres or on PGlite. Services cannot tell which. */
 export class Database implements Queries {
@@ -49,6 +50,7 @@ export class Database implements Queries {
       },
     });
     this.#pool.on('error', () => {});
+    gauge('database_waiting', {}, () => this.#pool.waitingCount);
   }
 
   query<Row = never>(sql: string, params?: unknown[]): Promise<Row[]> {
@@ -116,11 +118,19 @@ export class Database implements Queries {
 }
 
 function run<Row>(client: pg.PoolClient, { sql, params }: Statement): Promise<Row[]> {
-  const name = statementNames.get(sql) ?? `s${statementNames.size}`;
-  statementNames.set(sql, name);
-  return traced('sql', { kind: SpanKind.CLIENT, attributes: { 'db.query.text': sql } }, () =>
+  const statement = statements.get(sql) ?? { name: `s${statements.size}`, summary: summaryOf(sql) };
+  statements.set(sql, statement);
+  const { name, summary } = statement;
+  return tracedWithin(summary, { kind: SpanKind.CLIENT, attributes: { 'db.query.text': sql } }, () =>
     client.query({ name, text: sql, values: params }).then((result) => result.rows, rethrow),
   );
+}
+
+/** Names a statement's span after the first table that it writes, or else reads. */
+function summaryOf(sql: string): string {
+  const written = /(INSERT|UPDATE|DELETE)(?: INTO| FROM)? (\w+\.\w+)/.exec(sql);
+  const read = /FROM (\w+\.\w+)/.exec(sql);
+  return `sql ${written ? `${written[1]} ${written[2]}` : read ? `SELECT ${read[1]}` : sql.trim().split(/\s/)[0]}`;
 }
 
 function rethrow(error: unknown): never {

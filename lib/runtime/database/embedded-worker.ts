@@ -1,6 +1,6 @@
 // Answers Postgres protocol messages from PGlite. embedded.ts is the other end.
 
-import { existsSync, fsyncSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, fsyncSync, mkdirSync, renameSync, rmSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite } from '@electric-sql/pglite';
@@ -27,7 +27,8 @@ class DurableFS extends NodeFS {
           return 0;
         } catch (error) {
           // PGlite would swallow a throw. After a failed fsync, only crash recovery is safe.
-          console.error('fsync failed:', error);
+          // Written directly, since a thread's console is lost when the process ends.
+          writeSync(2, `fsync failed: ${error}\n`);
           process.exit(1);
         }
       };

@@ -5,7 +5,7 @@ import { Duplex } from 'node:stream';
 import { Worker } from 'node:worker_threads';
 import { tryLock } from 'fs-native-extensions';
 import type { Lifetime } from '../lifetime.js';
-import { SetupError } from '../refusal.js';
+import { messageOf, SetupError } from '../refusal.js';
 import { Database, only } from './database.js';
 
 const UPKEEP_INTERVAL_MS = 10_000;
@@ -17,11 +17,15 @@ export async function openEmbedded(dataDir: string, lifetime: Lifetime): Promise
   const worker = new Worker(new URL('./embedded-worker.js', import.meta.url), {
     workerData: join(dataDir, 'postgres'),
   });
-  // Later errors have no listener and end the process: the engine cannot be restarted in place.
-  await once(worker, 'message');
+  await once(worker, 'message').catch((error: unknown) => {
+    throw new SetupError(`The embedded database in ${dataDir} cannot be opened: ${messageOf(error)}`);
+  });
+  const onExit = () => die(dataDir, 'its thread ended');
+  worker.on('error', (error) => die(dataDir, messageOf(error))).on('exit', onExit);
   lifetime.onStop(async () => {
     worker.postMessage('close');
     await once(worker, 'message');
+    worker.off('exit', onExit);
     await worker.terminate();
   });
 
@@ -36,6 +40,15 @@ export async function openEmbedded(dataDir: string, lifetime: Lifetime): Promise
   lifetime.onStop(() => db.close());
   lifetime.every(UPKEEP_INTERVAL_MS, 'database upkeep', () => keepUp(db));
   return db;
+}
+
+/** The engine cannot be restarted in place, and every query would wait for it for ever. */
+function die(dataDir: string, cause: string): never {
+  console.error(
+    `The embedded database in ${dataDir} has failed: ${cause}. ` +
+      'Check the disk and its free space, then start Guildhall again. It recovers from its write-ahead log.',
+  );
+  process.exit(1);
 }
 
 // fs-native-extensions is held at 1.5: 1.6 crashes Node 20 on load.

@@ -4,6 +4,7 @@ import type { Bus } from '../bus.js';
 import type { Lifetime } from '../lifetime.js';
 import { log } from '../log.js';
 import { shared } from '../merge.js';
+import { gauge } from '../metrics.js';
 import { type Call, ownCall } from '../rpc/contract.js';
 import type { ServiceName } from '../service.js';
 import { onNews } from './news.js';
@@ -14,6 +15,8 @@ const REST_MS = 50;
 
 /** Where a follower puts what it reads. */
 export interface Sink {
+  /** Labels the follower's metrics. */
+  readonly name?: string;
   /** The last seq applied, or undefined while the sink wants nothing. */
   position(): Promise<number | undefined>;
   /** Applies the page and moves to `page.through`, but only if the position is still `from`. Says whether it was. */
@@ -37,10 +40,17 @@ export class Follower {
   #hasNews = false;
   #isStopped = false;
   #isFailing = false;
+  readonly #lag = { head: 0, position: 0, caughtUpAt: Date.now() };
 
   constructor(options: FollowerOptions, { bus, lifetime }: { bus: Bus; lifetime: Lifetime }) {
     this.#options = options;
-    onNews(bus, options.feed, () => this.wake());
+    onNews(bus, options.feed, ({ seq }) => {
+      this.#lag.head = seq;
+      this.wake();
+    });
+    const labels = { follower: options.sink.name ?? options.feed, feed: options.feed };
+    gauge('follower_lag_entries', labels, () => Math.max(0, this.#lag.head - this.#lag.position));
+    gauge('follower_lag_seconds', labels, () => (Date.now() - this.#lag.caughtUpAt) / 1000);
     lifetime.onStop(() => {
       this.#isStopped = true;
       return this.#background;
@@ -76,13 +86,14 @@ export class Follower {
       let target: number | undefined;
       while (!this.#isStopped) {
         const after = await sink.position();
-        if (after === undefined) return true;
+        this.#lag.position = after ?? Infinity;
+        if (after === undefined) return this.#caughtUp(call);
         const page = await read({ after, types }, call);
         target ??= page.headSeq;
-        if ((await sink.commit(after, page)) && page.through >= target) {
-          this.#isFailing = false;
-          return !call.stale;
-        }
+        this.#lag.head = page.headSeq;
+        if (!(await sink.commit(after, page))) continue;
+        this.#lag.position = page.through;
+        if (page.through >= target) return this.#caughtUp(call);
       }
     } catch (err) {
       if (!this.#isFailing && !this.#isStopped)
@@ -90,5 +101,11 @@ export class Follower {
       this.#isFailing = true;
     }
     return false;
+  }
+
+  #caughtUp(call: Call): boolean {
+    this.#isFailing = false;
+    this.#lag.caughtUpAt = Date.now();
+    return !call.stale;
   }
 }

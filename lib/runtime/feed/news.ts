@@ -9,6 +9,6 @@ export function announce(bus: Bus, feed: ServiceName, head: FeedHead): void {
   bus.publish(subjectOf(feed), FeedHead.encode(head).finish());
 }
 
-export function onNews(bus: Bus, feed: ServiceName, listener: () => void): void {
-  bus.subscribe(subjectOf(feed), listener);
+export function onNews(bus: Bus, feed: ServiceName, listener: (head: FeedHead) => void): void {
+  bus.subscribe(subjectOf(feed), (message) => listener(FeedHead.decode(message)));
 }

@@ -1,6 +1,6 @@
 import type { FeedPage } from '#proto/common/v1/common';
 import type { Database, Queries, Transaction } from '../database/database.js';
-import { traced } from '../telemetry.js';
+import { tracedTogether } from '../telemetry.js';
 import type { Sink } from './follower.js';
 
 /** For the migrations of a service that follows feeds into its own tables. */
@@ -19,6 +19,8 @@ interface StoredSinkOptions {
 /** A sink whose cursor moves in the same transaction as what it derives, so replicas apply each page once. */
 export function storedSink(db: Database, { schema, name, apply, isDue }: StoredSinkOptions): Sink {
   return {
+    name: `${schema}.${name}`,
+
     async position() {
       const [row] = await db.query<{ seq: number }>(`SELECT seq FROM ${schema}.cursors WHERE name = $1`, [
         name,
@@ -29,8 +31,7 @@ export function storedSink(db: Database, { schema, name, apply, isDue }: StoredS
 
     async commit(from, page) {
       if (page.through === from && !(await isDue?.(page.headTime))) return true;
-      const traceparent = page.entries.find((entry) => entry.traceparent)?.traceparent;
-      return traced(`${schema}.follow ${name}`, { traceparent }, () =>
+      return tracedTogether(`${schema}.follow ${name}`, page.entries, () =>
         db.transaction(async (tx) => {
           const moved = await tx.query(
             `UPDATE ${schema}.cursors SET seq = $3 WHERE name = $1 AND seq = $2 RETURNING seq`,

@@ -13,6 +13,13 @@ export const CHANNEL_OPTIONS = {
 /** About what a call or an answer takes beside its payload. */
 export const ENVELOPE_BYTES = 256;
 
+/**
+ * Whether a call may be sent again when nobody knows if it ran. Reads are named with these verbs, and
+ * publishing an event twice stores it once.
+ */
+export const isRepeatable = (method: string): boolean =>
+  /^(Get|List|Find|Count|Search|Read|Prove|Resolve|DryRun|Publish)/.test(method);
+
 export const asBuffer = (bytes: Uint8Array): Buffer =>
   Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 

@@ -1,7 +1,7 @@
 import proxyAddr from 'proxy-addr';
 import { z } from 'zod';
 import { messageOf } from '../refusal.js';
-import { choice, httpUrl, list, port, url } from './fields.js';
+import { choice, httpUrl, list, port, url, whole } from './fields.js';
 
 const trustedProxies = list.transform((ranges, context) => {
   try {
@@ -39,6 +39,9 @@ export const processSettings = {
   HEALTH_CHECKER_ADDRESS: address('health-checker'),
   WEBHOOK_DISPATCHER_ADDRESS: address('webhook-dispatcher'),
   CONNECT_AGENT_ADDRESS: address('connect-agent'),
+
+  OPS_PORT: port.optional(),
+  STOP_DELAY_MS: whole(300_000).default(0),
 
   LOG_LEVEL: choice('trace', 'debug', 'info', 'warn', 'error', 'silent').default('info'),
   LOG_PRETTY: z.stringbool().optional(),
