@@ -186,6 +186,26 @@ onEachHall('Connect', { replicas: { 'connect-agent': 2 } }, (hall) => {
     assert.equal((await named('Only One')).length, 1);
   });
 
+  test('a yes that is repeated after its turn was lost creates nothing more', async () => {
+    const [agent, server] = [new Conversation(hall), new Conversation(hall)];
+    const replies = [
+      (await agent.say(...answersFor('Just Once'), 'yes')).text,
+      (await server.say('mcp', 'Just Once', 'Reads files', 'stdio', 'none', 'none', 'yes')).text,
+    ];
+    // As if the service had died between the registry's commit and its own.
+    await hall.sql(
+      `UPDATE connect_agent.tasks SET dialogue = replace(dialogue, '"isDone":true', '"isDone":false')
+       WHERE context IN ($1, $2)`,
+      [agent, server].map(({ session }) => JSON.stringify(session)),
+    );
+    assert.deepEqual([(await agent.say('yes')).text, (await server.say('yes')).text], replies);
+    assert.match(replies[1], /^Done/);
+    assert.equal((await named('Just Once')).length, 1);
+
+    await new Conversation(hall).say(...answersFor('Just Once'), 'yes');
+    assert.equal((await named('Just Once')).length, 2);
+  });
+
   test('odd input gets a clear answer', async () => {
     for (const body of ['{', 'null', '[]', { message: { parts: 5 } }, { id: 'x'.repeat(201) }])
       assert.equal((await hall.post(`${CONNECT}/tasks`, body)).status, 400, JSON.stringify(body));

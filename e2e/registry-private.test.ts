@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, test } from 'node:test';
 import { readSettings } from '#lib/runtime/settings';
+import { answersFor, CONNECT, Conversation, rpc } from './support/conversation.js';
 import { type Json, onEachHall } from './support/hall.js';
 import { Issuer } from './support/issuer.js';
 import { AGENT, Caller, expectStatus, logIn } from './support/registry.js';
@@ -16,6 +17,7 @@ const env = {
   REGISTRY_URL: 'https://hub.example/x/',
   RATE_LIMIT_PER_IP: `${WRITES_A_MINUTE}`,
   AUDIT_RETENTION_DAYS: '30',
+  DB_PATH: './data/registry.db',
 };
 
 test('registry fault 11: the published admin token is refused, and the hall binds loopback', () => {
@@ -26,7 +28,12 @@ test('registry fault 11: the published admin token is refused, and the hall bind
   assert.equal(readSettings({}).HOST, '127.0.0.1');
 });
 
-onEachHall('a private hall with Firebase sign-in', { env, modes: ['embedded'] }, (hall) => {
+let output = '';
+const echo = (_name: string, text: string) => {
+  output += text;
+};
+
+onEachHall('a private hall with Firebase sign-in', { env, echo, modes: ['embedded'] }, (hall) => {
   let outsider: Caller;
 
   // It starts open, as a hall that its operator later makes private does.
@@ -60,6 +67,26 @@ onEachHall('a private hall with Firebase sign-in', { env, modes: ['embedded'] },
     assert.equal((await hall.get('/agents')).headers.get('www-authenticate'), 'Bearer');
     const reader = await Caller.withToken(hall, 'read');
     for (const path of ['/v1/agents', '/api/events', '/v0.1/servers']) await hall.read(path, reader.headers);
+  });
+
+  test('an operator who sets DB_PATH is told how to import', () => {
+    assert.match(output, /DB_PATH is not read.*guildhall import --registry/);
+  });
+
+  test('Connect talks only to a token, says so in its card, and searches and creates for it', async () => {
+    const message = { parts: [{ text: 'find me an agent that reconciles invoices' }] };
+    const send = { jsonrpc: '2.0', id: 1, method: 'message/send', params: { message } };
+    await expectStatus(401, hall.post(`${CONNECT}/tasks`, { message }));
+    for (const path of [`${CONNECT}/tasks`, `${CONNECT}/a2a`, '/a2a', '/mcp'])
+      await expectStatus(401, hall.post(path, send));
+
+    const user = await Caller.signedIn(hall, issuer, { email: 'maker@team.example' });
+    const card = await user.read(`${CONNECT}/.well-known/agent-card.json`);
+    assert.deepEqual(card.security, [{ hall: [] }]);
+    await new Conversation(hall, user.headers).say(...answersFor('Insider'), 'yes');
+    const [agent] = (await user.read('/agents?mine=true')).agents;
+    const { result } = await rpc(hall, `${CONNECT}/a2a`, 'message/send', { message }, user.headers);
+    assert.equal(result.artifacts[0].parts[0].data.results[0].id, agent.id);
   });
 
   test('only listed and verified addresses sign in', async () => {
@@ -121,6 +148,8 @@ onEachHall('a private hall with Firebase sign-in', { env, modes: ['embedded'] },
     await hall.sql(
       `WITH aged AS (
          UPDATE registry.audit SET created_at = '2020-01-01 00:00:00' WHERE seq <= (SELECT seq FROM registry.audit WHERE id = $1)
+       ), aged_copy AS (
+         UPDATE registry.feed SET time = 0 WHERE json::json ->> 'id' = $1::uuid::text
        ) UPDATE registry.tokens SET expires_at = to_char(now() - interval '1 minute', 'YYYY-MM-DD HH24:MI:SS') WHERE id = $2`,
       [login.id, user.grant.token_id],
     );
@@ -130,5 +159,12 @@ onEachHall('a private hall with Firebase sign-in', { env, modes: ['embedded'] },
       [(await admin.history(user.grant.user.id)).length, (await admin.history(id)).length],
       [0, 1],
     );
+    const copies = await hall.sql(
+      `SELECT json::json ->> 'target_id' AS id FROM registry.feed WHERE json::json ->> 'target_id' IN ($1, $2)`,
+      [user.grant.user.id, id],
+    );
+    assert.deepEqual(copies, [{ id }]);
+    const added = await admin.addAgent({ name: 'Latecomer' });
+    assert.equal((await admin.search('Latecomer'))[0], added);
   });
 });

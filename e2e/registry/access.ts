@@ -81,21 +81,27 @@ export function accessTests(hall: Hall, issuer: Issuer): void {
     await expectStatus(200, ci.delete(path));
   });
 
-  test('registry fault 20: a listed address makes an admin only once it is verified, and logins expire', async () => {
+  test('registry fault 20: only a verified address signs in, a listed one starts as an admin, and logins expire', async () => {
     const claims = { sub: randomUUID(), email: 'late@example.com' };
-    const { grant } = await signIn({ ...claims, email_verified: false });
-    assert.deepEqual([grant.user.role, grant.scope], ['user', 'write']);
+    for (const email_verified of [false, 'false', undefined]) {
+      for (const who of [claims, {}])
+        await expectStatus(403, logIn(hall, issuer, { ...who, email_verified }), /verify your e-mail/);
+    }
+    const { grant } = await signIn(claims);
+    assert.deepEqual([grant.user.role, grant.scope], ['admin', 'admin']);
     assert.equal(Math.round((Date.parse(`${grant.expires_at}Z`) - Date.now()) / 86_400_000), 30);
-    const verified = (await signIn(claims)).grant;
-    assert.deepEqual([verified.user.id, verified.scope], [grant.user.id, 'admin']);
 
     await admin.change(`/admin/users/${grant.user.id}`, { role: 'user' });
-    await signIn({ ...claims, email_verified: false });
     assert.equal((await signIn(claims)).grant.scope, 'write');
   });
 
-  test('someone who only claims an address does not keep its owner out, who cannot then demote herself', async () => {
-    await signIn({ email: 'chief@example.com', email_verified: false });
+  test('of several subjects that sign in at once with one address, one gets it', async () => {
+    const email = `${randomUUID()}@example.com`;
+    const answers = await Promise.all([1, 2, 3, 4].map(() => logIn(hall, issuer, { email })));
+    assert.deepEqual(answers.map(({ status }) => status).sort(), [200, 409, 409, 409]);
+  });
+
+  test('an admin cannot demote herself, or change the system user', async () => {
     const chief = await signIn({ email: 'CHIEF@example.com' });
     assert.equal(chief.grant.scope, 'admin');
     for (const change of [{ role: 'user' }, { disabled: true }])

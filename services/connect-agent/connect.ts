@@ -1,5 +1,6 @@
 // Connect: makes the moves of the dialogue, with the caller's own authority.
 
+import { hash } from 'node:crypto';
 import { type Message, State, type Task } from '#lib/api/a2a';
 import type { Progress } from '#lib/api/connect';
 import { authorise, hasScope } from '#lib/runtime/principal';
@@ -66,7 +67,7 @@ async function makeMove(
 ): Promise<Outcome> {
   switch (move.make) {
     case 'create':
-      return create(context, move.kind, dialogue, call);
+      return create(context, move.kind, { task, dialogue }, call);
     case 'cancel':
       return { dialogue: move.dialogue, state: State.canceled, text: 'Cancelled. Nothing was created.' };
     case 'find': {
@@ -88,13 +89,15 @@ async function makeMove(
 async function create(
   { services, settings }: Context,
   kind: Kind,
-  dialogue: Dialogue,
+  { task, dialogue }: Conversation,
   call: Call,
 ): Promise<Outcome> {
   const { noun, method } = FORMS[kind];
   try {
     authorise(call, 'write');
-    const request = { body: Buffer.from(JSON.stringify(draftOf(dialogue))), via: 'connect-agent' };
+    const body = Buffer.from(JSON.stringify(draftOf(dialogue)));
+    // After a crash or a lost reply, the caller says yes again to a record that may exist already.
+    const request = { body, via: 'connect-agent', once: `${task.id} ${hash('sha256', body)}` };
     const created: { id: string; agent_card_url?: string } = JSON.parse(
       (await services.registry[method](request, call)).json,
     );

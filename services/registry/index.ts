@@ -1,4 +1,5 @@
 import { TableFeed } from '#lib/runtime/feed/table-feed';
+import { log } from '#lib/runtime/log';
 import { Outbound } from '#lib/runtime/outbound/client';
 import type { Service } from '#lib/runtime/service';
 import { installBootstrapToken, tokenResolver } from './access/resolve.js';
@@ -29,6 +30,11 @@ const registry: Service<'registry'> = {
       agents: new Collection(agentKind, runtime.db),
       mcpServers: new Collection(mcpKind, runtime.db),
     };
+    if (process.env.DB_PATH) {
+      log.warn(
+        "DB_PATH is not read: data is in DATA_DIR or at DATABASE_URL. To copy an agennect-open registry's records, start it and run `guildhall import --registry <its URL>`",
+      );
+    }
     await installBootstrapToken(context);
     await installConnect(context);
     startUpkeep(context);

@@ -4,6 +4,7 @@ export const SYSTEM_USER_ID = '00000000-0000-0000-0000-000000000001';
 
 const directory = `
   ${feedTables('registry')}
+  CREATE INDEX ON registry.feed (time) WHERE type = 'event';
 
   CREATE DOMAIN registry.id AS text COLLATE "C";
 
@@ -21,6 +22,9 @@ const directory = `
 
   -- An imported card, as it came.
   CREATE TABLE registry.original_cards (id registry.id PRIMARY KEY, json text NOT NULL);
+
+  -- The record that each once-only key made.
+  CREATE TABLE registry.creations (once registry.id PRIMARY KEY, id registry.id NOT NULL);
 
   -- json is the McpRecord.
   CREATE TABLE registry.mcp_servers (
@@ -60,8 +64,6 @@ const directory = `
     issuer text NOT NULL,
     provider_sub text NOT NULL,
     email text NOT NULL,
-    email_verified boolean NOT NULL,
-    was_verified boolean NOT NULL DEFAULT false,
     name text,
     role text NOT NULL,
     created_at text NOT NULL,
@@ -69,9 +71,9 @@ const directory = `
     disabled_at text,
     UNIQUE (issuer, provider_sub)
   );
-  CREATE INDEX ON registry.users (issuer, lower(email));
-  INSERT INTO registry.users (id, provider, issuer, provider_sub, email, email_verified, name, role, created_at)
-    VALUES ('${SYSTEM_USER_ID}', 'system', 'system', 'system', 'system@agennect.local', false, 'System', 'admin',
+  CREATE UNIQUE INDEX ON registry.users (issuer, lower(email));
+  INSERT INTO registry.users (id, provider, issuer, provider_sub, email, name, role, created_at)
+    VALUES ('${SYSTEM_USER_ID}', 'system', 'system', 'system', 'system@agennect.local', 'System', 'admin',
       to_char(now(), 'YYYY-MM-DD HH24:MI:SS'));
 
   CREATE TABLE registry.tokens (

@@ -24,8 +24,8 @@ export interface Policy {
 
 // The last three are tunnels, whose IPv4 end is out of sight.
 const FORBIDDEN_RANGES = ['linkLocal', 'unspecified', 'multicast', 'broadcast', '6to4', 'teredo', 'rfc6145'];
-/** The cloud metadata services that are not link-local: Alibaba's, and AWS's over IPv6. */
-const METADATA_ADDRESSES = ['100.100.100.200', 'fd00:ec2::254'];
+/** The cloud metadata services that are not link-local: Alibaba's, Azure's, Oracle's, and AWS's over IPv6. */
+const METADATA_ADDRESSES = ['100.100.100.200', '168.63.129.16', '192.0.0.192', 'fd00:ec2::254'];
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
 const NAT64 = ipaddr.parseCIDR('64:ff9b::/96');
 

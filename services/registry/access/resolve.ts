@@ -18,22 +18,17 @@ interface TokenRow {
   last_used_at: string | null;
   user_id: string | null;
   email: string | null;
-  email_verified: boolean | null;
 }
 
 export const hashOf = (token: string): string => hash('sha256', token);
 
 /** Whether this address may sign in. Anyone's may, until the hall is private or has a list. */
-export function admits(
-  { PRIVATE, ALLOWED_EMAILS, ADMIN_EMAILS }: Settings,
-  email: string,
-  isVerified: boolean,
-): boolean {
+export function admits({ PRIVATE, ALLOWED_EMAILS, ADMIN_EMAILS }: Settings, email: string): boolean {
   if (!PRIVATE && ALLOWED_EMAILS.length === 0) return true;
   const address = email.toLowerCase();
   const domain = address.slice(address.lastIndexOf('@') + 1);
   const isListed = ALLOWED_EMAILS.some((item) => [address, domain, `@${domain}`].includes(item));
-  return isVerified && (isListed || ADMIN_EMAILS.includes(address));
+  return isListed || ADMIN_EMAILS.includes(address);
 }
 
 /** Makes ADMIN_TOKEN the bootstrap token, in place of any earlier value and whether or not that was revoked. */
@@ -57,14 +52,12 @@ export function tokenResolver({ db, settings }: Context): (token: string) => Pro
   async function resolveAll(tokens: string[]): Promise<(Principal | undefined)[]> {
     const hashes = tokens.map(hashOf);
     const rows = await db.query<TokenRow>(
-      `SELECT id, hash, name, scope, last_used_at, user_id, email, email_verified FROM registry.tokens
-       LEFT JOIN LATERAL (SELECT email, email_verified FROM registry.users WHERE id = user_id LIMIT 1) holder ON true
+      `SELECT id, hash, name, scope, last_used_at, user_id, email FROM registry.tokens
+       LEFT JOIN LATERAL (SELECT email FROM registry.users WHERE id = user_id LIMIT 1) holder ON true
        WHERE hash = ANY ($1::text[]) AND revoked_at IS NULL AND coalesce(expires_at > $2, true)`,
       [[...new Set(hashes)], now()],
     );
-    const valid = rows.filter(
-      ({ email, email_verified }) => !email || admits(settings, email, !!email_verified),
-    );
+    const valid = rows.filter(({ email }) => !email || admits(settings, email));
     await markUsed(valid);
     const principals = new Map(valid.map((row) => [row.hash, principalOf(row)]));
     return hashes.map((digest) => principals.get(digest));

@@ -9,6 +9,7 @@ import type { Settings } from '#lib/runtime/settings';
 import { audit, eventOf, now } from '../audit.js';
 import { type Context, type Methods, OK } from '../context.js';
 import { readFields } from '../input.js';
+import { inserting } from '../store/create.js';
 import { authConfig, type Claims, idTokenVerifier } from './identity-provider.js';
 import { admits } from './resolve.js';
 import { issueToken, revoke } from './tokens.js';
@@ -16,32 +17,26 @@ import { USER_COLUMNS } from './users.js';
 
 const HOUR_MS = 3_600_000;
 
-/** Finds or makes the user of these claims. A listed address makes an admin the first time that it is verified. */
+/** Finds or makes the user of these claims. An address in ADMIN_EMAILS makes a new user an admin. */
 async function signIn(tx: Transaction, settings: Settings, claims: Claims): Promise<User> {
-  const { iss, sub, email, email_verified, name } = claims;
+  const { iss, sub, email, name } = claims;
+  const rivals = await tx.query(
+    'SELECT FROM registry.users WHERE issuer = $1 AND lower(email) = lower($2) AND provider_sub <> $3',
+    [iss, email, sub],
+  );
+  if (rivals.length > 0) throw new Refusal(409, 'another account already has this e-mail address');
+
+  const role = settings.ADMIN_EMAILS.includes(email.toLowerCase()) ? 'admin' : 'user';
   const { disabled_at, ...user } = only(
     await tx.query<User & { disabled_at: string | null }>(
-      `INSERT INTO registry.users AS known
-         (id, provider, issuer, provider_sub, email, email_verified, was_verified, name, role, created_at, last_login_at)
-       VALUES ($1, $2, $3, $4, $5, $6, $6, $7, $8, $9, $9)
-       ON CONFLICT (issuer, provider_sub) DO UPDATE SET email = $5, email_verified = $6, name = $7, last_login_at = $9,
-         was_verified = known.was_verified OR $6,
-         role = CASE WHEN NOT known.was_verified AND $8 = 'admin' THEN $8 ELSE known.role END
+      `INSERT INTO registry.users (id, provider, issuer, provider_sub, email, name, role, created_at, last_login_at)
+       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8)
+       ON CONFLICT (issuer, provider_sub) DO UPDATE SET email = $5, name = $6, last_login_at = $8
        RETURNING ${USER_COLUMNS}, disabled_at`,
-      [
-        ...[randomUUID(), settings.AUTH_PROVIDER, iss, sub, email, email_verified, name],
-        email_verified && settings.ADMIN_EMAILS.includes(email.toLowerCase()) ? 'admin' : 'user',
-        now(),
-      ],
+      [randomUUID(), settings.AUTH_PROVIDER, iss, sub, email, name, role, now()],
     ),
   );
   if (disabled_at) throw new Refusal(403, 'this account is disabled');
-  // An address that was only claimed does not keep out the one who proves it.
-  const rivals = await tx.query(
-    'SELECT FROM registry.users WHERE issuer = $1 AND lower(email) = lower($2) AND id <> $3 AND (email_verified OR NOT $4) LIMIT 1',
-    [iss, email, user.id, email_verified],
-  );
-  if (rivals.length > 0) throw new Refusal(409, 'another account already has this e-mail address');
   return user;
 }
 
@@ -55,10 +50,12 @@ export function sessionMethods(context: Context) {
 
     async logIn({ body }, call) {
       const claims = await verify(readFields(Login, body).id_token);
-      if (!admits(settings, claims.email, claims.email_verified)) {
-        throw new Refusal(403, 'this hall admits only verified addresses that its ALLOWED_EMAILS lists');
-      }
-      return db.transaction(async (tx) => {
+      // The address names its user in the audit log, so one that is only claimed would be an impersonation.
+      if (!claims.email_verified)
+        throw new Refusal(403, 'verify your e-mail address with the identity provider, then sign in again');
+      if (!admits(settings, claims.email))
+        throw new Refusal(403, 'this hall admits only the addresses that its ALLOWED_EMAILS lists');
+      return inserting(context, async (tx) => {
         const user = await signIn(tx, settings, claims);
         const scope = user.role === 'admin' ? 'admin' : 'write';
         const [name, expiresAt] = [

@@ -57,7 +57,7 @@ export function agentImports(context: Context, register: Register, present: Pres
   }
 
   return {
-    async importAgent({ body, via }, call) {
+    async importAgent({ body, ...request }, call) {
       authorise(call, 'write');
       const sent = readStorable(body);
       // A card that is sent by itself has a `url` too, which is its endpoint and no place to fetch from.
@@ -69,7 +69,7 @@ export function agentImports(context: Context, register: Register, present: Pres
         : { url: null, text: JSON.stringify(card), value: card };
       const imported = await read(found.value, grants);
       const fields = { ...imported.fields, card: imported.card, source_url: found.url, grants };
-      return register(fields, call, via, (tx, id) => keepOriginal(tx, id, found.text));
+      return register(fields, call, request, (tx, id) => keepOriginal(tx, id, found.text));
     },
 
     async refreshAgent({ id }, call) {

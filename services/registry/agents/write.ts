@@ -6,6 +6,7 @@ import { validate } from '#lib/runtime/input';
 import { authorise } from '#lib/runtime/principal';
 import type { Call } from '#lib/runtime/rpc/contract';
 import type { Document } from '#proto/common/v1/common';
+import type { CreateRequest } from '#proto/registry/v1/registry';
 import { eventOf, now } from '../audit.js';
 import { skillLabel } from '../cards/read.js';
 import { cardUrl } from '../cards/write.js';
@@ -23,16 +24,16 @@ import { fieldsOf } from './view.js';
 export type Register = (
   fields: Pick<AgentRecord, 'name' | 'description' | 'provider'> & Partial<AgentRecord>,
   call: Call,
-  via: string | undefined,
+  request: Omit<CreateRequest, 'body'>,
   alsoWrite?: (tx: Transaction, id: string) => Promise<unknown>,
 ) => Promise<Document>;
 
 export function registrar(context: Context): Register {
   const create = creator(context, agentKind);
-  return async (fields, call, via, alsoWrite) => {
+  return async (fields, call, { via, once }, alsoWrite) => {
     const entry: Omit<Entry, 'id'> = newEntry(call);
     const withId = (id: string) => creation(call, { id, ...entry, ...defaults(), ...fields }, via);
-    const id = await create({ name: fields.name, withId, alsoWrite });
+    const id = await create({ name: fields.name, once, withId, alsoWrite });
     return document<CreatedAgent>({ id, status: 'created', agent_card_url: cardUrl(context.settings, id) });
   };
 }
@@ -53,13 +54,13 @@ function intended(sent: unknown, agent: AgentRecord): unknown {
 export function agentWrites(context: Context, register: Register, present: Presenter<AgentRecord>) {
   const { agents, db } = context;
   return {
-    async createAgent({ body, via }, call) {
+    async createAgent({ body, ...request }, call) {
       authorise(call, 'write');
       const fields = readFields(NewAgent, body);
       return register(
         { ...fields, grants: grantsFor(call, [fields.endpoint_url, fields.health_url]) },
         call,
-        via,
+        request,
       );
     },
 

@@ -36,10 +36,10 @@ export function mcpMethods(context: Context) {
       return listing(await mcpServers.list({ filters, offset, limit }), present, call);
     },
 
-    async createMcpServer({ body, via }, call) {
+    async createMcpServer({ body, via, once }, call) {
       authorise(call, 'write');
       const fields = readFields(NewMcpServer, body);
-      const id = await create({ name: fields.name, withId: (id) => creation(call, id, fields, via) });
+      const id = await create({ name: fields.name, once, withId: (id) => creation(call, id, fields, via) });
       return document<CreatedMcpServer>({ id, name: fields.name });
     },
 

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import pg from 'pg';
-import type { Transaction } from '#lib/runtime/database/database';
+import { only, type Transaction } from '#lib/runtime/database/database';
 import { merged } from '#lib/runtime/merge';
 import { authorise } from '#lib/runtime/principal';
 import type { Call } from '#lib/runtime/rpc/contract';
@@ -20,6 +20,8 @@ const UNIQUE_VIOLATION = '23505';
 /** A record that waits for its id. */
 export interface Draft<Stored> {
   name: string;
+  /** A draft that repeats this key is not stored, and gets the first one's id. */
+  once?: string | undefined;
   withId(id: string): Change<Stored>;
   alsoWrite?(tx: Transaction, id: string): Promise<unknown>;
 }
@@ -88,27 +90,36 @@ export function creator<Stored extends Entry>(
   context: Context,
   kind: Kind<Stored>,
 ): (draft: Draft<Stored>) => Promise<string> {
-  const create = merged(
-    (drafts: (Draft<Stored> & { traceparent: string | undefined })[]) =>
-      inserting(context, async (tx) => {
-        const ids = await freeIds(
-          tx,
-          kind,
-          drafts.map(({ name }) => name),
-        );
-        const named = drafts.map((draft, index) => ({ ...draft, id: ids[index] as string }));
-        await Promise.all([
-          ...named.map(({ alsoWrite, id }) => alsoWrite?.(tx, id)),
-          save(
-            context,
-            tx,
-            kind,
-            named.map(({ withId, id, traceparent }) => ({ ...withId(id), traceparent })),
-          ),
-        ]);
-        return ids;
-      }),
-    { concurrency: 1, maxWeight: MAX_BATCH },
-  );
-  return (draft) => create({ ...draft, traceparent: activeTraceparent() });
+  type Traced = Draft<Stored> & { traceparent?: string | undefined };
+
+  async function insertAll(tx: Transaction, drafts: Traced[]): Promise<string[]> {
+    const names = drafts.map(({ name }) => name);
+    const ids = await freeIds(tx, kind, names);
+    const named = drafts.map((draft, index) => ({ ...draft, id: ids[index] as string }));
+    const changes = named.map(({ withId, id, traceparent }) => ({ ...withId(id), traceparent }));
+    await Promise.all([
+      ...named.map(({ alsoWrite, id }) => alsoWrite?.(tx, id)),
+      save(context, tx, kind, changes),
+    ]);
+    return ids;
+  }
+
+  async function insertOnce(tx: Transaction, draft: Draft<Stored>): Promise<string> {
+    const [earlier] = await tx.query<{ id: string }>('SELECT id FROM registry.creations WHERE once = $1', [
+      draft.once,
+    ]);
+    if (earlier) return earlier.id;
+    const id = only(await insertAll(tx, [draft]));
+    await tx.query('INSERT INTO registry.creations VALUES ($1, $2)', [draft.once, id]);
+    return id;
+  }
+
+  const insertMerged = merged((drafts: Traced[]) => inserting(context, (tx) => insertAll(tx, drafts)), {
+    concurrency: 1,
+    maxWeight: MAX_BATCH,
+  });
+  return (draft) =>
+    draft.once
+      ? inserting(context, (tx) => insertOnce(tx, draft))
+      : insertMerged({ ...draft, traceparent: activeTraceparent() });
 }

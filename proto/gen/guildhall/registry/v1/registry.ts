@@ -9,7 +9,11 @@ import { Principal } from "../../transport/v1/transport.js";
 export interface CreateRequest {
   body: Buffer;
   /** For the audit log: what acted for the caller, such as "connect-agent". */
-  via?: string | undefined;
+  via?:
+    | string
+    | undefined;
+  /** A request that repeats this key makes nothing, and is answered with the first one's record. */
+  once?: string | undefined;
 }
 
 export interface ChangeRequest {
@@ -142,7 +146,7 @@ export interface AuditRecord {
 }
 
 function createBaseCreateRequest(): CreateRequest {
-  return { body: Buffer.alloc(0), via: undefined };
+  return { body: Buffer.alloc(0), via: undefined, once: undefined };
 }
 
 export const CreateRequest: MessageFns<CreateRequest> = {
@@ -152,6 +156,9 @@ export const CreateRequest: MessageFns<CreateRequest> = {
     }
     if (message.via !== undefined) {
       writer.uint32(18).string(message.via);
+    }
+    if (message.once !== undefined) {
+      writer.uint32(26).string(message.once);
     }
     return writer;
   },
@@ -183,6 +190,14 @@ export const CreateRequest: MessageFns<CreateRequest> = {
             }
 
             message.via = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.once = reader.string();
             continue;
           }
         }
