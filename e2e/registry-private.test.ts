@@ -63,7 +63,16 @@ onEachHall('a private hall with Firebase sign-in', { env, echo, modes: ['embedde
         if (response.status !== 401) open.push(path);
       }
     }
-    assert.deepEqual(open.sort(), ['/api/health', '/v1/auth/config', '/v1/auth/login', '/v1/health']);
+    // The dashboard's files are the sign-in page, and hold no data.
+    const files = ['', '/', '/icon.svg', '/main.css', '/main.js'].map((file) => `/dashboard${file}`);
+    assert.deepEqual(open.sort(), [
+      '/',
+      '/api/health',
+      ...files,
+      '/v1/auth/config',
+      '/v1/auth/login',
+      '/v1/health',
+    ]);
     assert.equal((await hall.get('/agents')).headers.get('www-authenticate'), 'Bearer');
     const reader = await Caller.withToken(hall, 'read');
     for (const path of ['/v1/agents', '/api/events', '/v0.1/servers']) await hall.read(path, reader.headers);
