@@ -11,13 +11,15 @@ export interface Place {
   params: Params;
 }
 
+/** Ids go into API paths, so a crafted one must not be able to name another route. */
+export const isPlainId = (id: string): boolean => /^[\w-][\w.-]*$/.test(id);
+
 function read(): Place {
   const [path = '', query] = location.hash.replace(/^#\/?/, '').split(/\?(.*)/);
   const [section, id] = path.split('/');
-  // Ids go into API paths, so a crafted link must not be able to name another route.
   return {
     section: section || 'overview',
-    id: id && /^[\w-][\w.-]*$/.test(id) ? id : undefined,
+    id: id && isPlainId(id) ? id : undefined,
     params: Object.fromEntries([...new URLSearchParams(query)].filter(([, value]) => value !== '')),
   };
 }

@@ -1,4 +1,5 @@
 import { beginSignIn } from '../core/provider-sign-in.js';
+import { linkTo } from '../core/router.js';
 import { signInWithToken, useSession } from '../core/session.js';
 import { Action } from '../ui/actions.js';
 import { Checkbox, Field, Form } from '../ui/form.js';
@@ -22,10 +23,16 @@ export function SignIn() {
           label="Token"
           type="password"
           required
-          hint="The operator's is ADMIN_TOKEN. When the hall starts, it prints where that is kept."
+          hint="The operator's is ADMIN_TOKEN, by default in the file data/secrets/admin_token."
         />
         <Checkbox name="remember" label="Remember it on this device" />
       </Form>
     </div>
   );
 }
+
+export const SignInToAdd = () => (
+  <a class="button" href={linkTo('settings')}>
+    {useSession().identity ? 'Use a write token to add one' : 'Sign in to add one'}
+  </a>
+);

@@ -1,10 +1,17 @@
 import type { ComponentChildren, InputHTMLAttributes } from 'preact';
-import { useId, useState } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { reasonOf } from '#sdk/errors';
 
 /** What was typed, by field name. */
 export class Entries {
-  constructor(readonly data: FormData) {}
+  constructor(
+    readonly data: FormData,
+    readonly initial: FormData,
+  ) {}
+
+  isChanged(name: string): boolean {
+    return this.data.get(name) !== this.initial.get(name);
+  }
 
   text(name: string): string {
     return `${this.data.get(name) ?? ''}`.trim();
@@ -40,10 +47,14 @@ interface FormProps {
 export function Form({ submit, onSubmit, children }: FormProps) {
   const [state, setState] = useState<{ isBusy?: boolean; failure?: string }>({});
 
+  const [initial, setInitial] = useState(new FormData());
+  const element = useRef<HTMLFormElement>(null);
+  useLayoutEffect(() => setInitial(new FormData(element.current ?? undefined)), []);
+
   async function send(form: HTMLFormElement) {
     setState({ isBusy: true });
     try {
-      await onSubmit(new Entries(new FormData(form)));
+      await onSubmit(new Entries(new FormData(form), initial));
       setState({});
     } catch (error) {
       setState({ failure: reasonOf(error) });
@@ -52,6 +63,7 @@ export function Form({ submit, onSubmit, children }: FormProps) {
 
   return (
     <form
+      ref={element}
       class="form"
       onSubmit={(event) => {
         event.preventDefault();
