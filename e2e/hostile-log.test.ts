@@ -60,7 +60,7 @@ onEachHall('a log of hostile events', {}, (hall) => {
       value: fc.oneof(
         { maxDepth: 3 },
         text,
-        fc.constantFrom('\ud800', 'INFINITE', 'DEEP', 1e308, -1, null),
+        fc.constantFrom('\ud800', 'INFINITE', 'DEEP', 1e308, 5e-324, -1, null),
         fc.jsonValue({ maxDepth: 1 }),
         fc.array(tie('value'), { maxLength: 3 }),
         tie('fields'),

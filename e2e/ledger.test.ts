@@ -338,6 +338,12 @@ onEachHall('tasks and credit', {}, (hall) => {
     }
   });
 
+  test('a malformed list of keys lets nobody in', async () => {
+    const { expect } = await settled((v) => ({ verifiers: [{ agent_id: v.id }] }));
+    assert.deepEqual((await expect('completed', LOCKED)).panel, { kind: 'named', keys: [] });
+    await (await delivered(() => ({ providers: [7] }))).expect('pending', LOCKED);
+  });
+
   test('a quorum holds the outcome back, and it is final once the rest of the panel cannot change it', async () => {
     const [a, b, c] = Agent.several(hall, 3);
     const { verdict, expect } = await delivered(() => ({ verifiers: [a.id, b.id, c.id], quorum: 2 }));

@@ -359,6 +359,13 @@ onEachHall('reading the log', {}, (hall) => {
       status_notes: [],
     });
     assert.equal(await headSeq(), start);
+
+    const quick = new Agent(hall);
+    await publishAll(
+      hall,
+      [0, Number.MIN_VALUE].map((latency_ms) => quick.sign(11, { latency_ms })),
+    );
+    assert.equal((await hall.read(`/agents/${quick.id}/health`)).p50_latency_ms, 0);
   });
 
   test('fault 33: a stream resumes from Last-Event-ID without gap or repeat', async () => {

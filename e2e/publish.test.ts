@@ -142,7 +142,7 @@ onEachHall('publishing', {}, (hall) => {
     const faults = {
       content: ['\ud800', 5, null],
       tags: [[['t', '\udc00']], [[1]], ['t'], {}],
-      kind: [2 ** 53, -1, 1.5, 'x', undefined],
+      kind: [2 ** 53, -1, 1.5, 'x', undefined, `${'1'.repeat(1_000_000)}x`],
       id: ['abc', 'g'.repeat(64)],
       sig: [''],
     };
@@ -164,6 +164,13 @@ onEachHall('publishing', {}, (hall) => {
     await refused(agent.sign(1, `${'é'.repeat(32_768)}.`), 400, /content exceeds/);
     await refused(agent.sign(1, '', Array(33).fill([])), 400, /too many tags/);
     await refused(agent.sign(1, '', [['t', 'x', 'x'.repeat(1025)]]), 400, /tag value exceeds/);
+    await agent.publish(1, '\x01'.repeat(65_536), Array(32).fill(['x', '\x01'.repeat(1024)]));
+    await refused(
+      encode(agent.sign(1, '', [Array(200).fill('\x01'.repeat(1024))])),
+      400,
+      /exceed 655360 bytes/,
+      '/events/cbor',
+    );
     await agent.publish(1, '', [], unixNow() + 299);
     await agent.publish(1, '', [], unixNow() - 604_700);
     await refused(agent.sign(1, '', [], unixNow() + 400), 400, /future/);

@@ -154,7 +154,7 @@ onEachHall('the transparency log', {}, (hall) => {
         [{ log: honest.slice(0, -1), isResigned: true }, /shrunk/],
         [
           {
-            log: [...honest, { ...honest[0], seq: size + 1, received_at: last.received_at }],
+            log: [...honest, { ...honest[3], seq: size + 1, received_at: last.received_at }],
             isResigned: true,
           },
           /in the log twice/,
@@ -173,9 +173,18 @@ onEachHall('the transparency log', {}, (hall) => {
       assert.equal((await run(['export', exported, '--url', hall.url])).code, 0);
       const copy = await new Hall('embedded').start({ env: { OPERATOR_KEY: hall.settings.OPERATOR_KEY } });
       t.after(() => copy.stop());
-      const half = join(home, 'half.jsonl');
-      writeFileSync(half, readFileSync(exported, 'utf8').split('\n').slice(0, 2).join('\n'));
-      assert.match((await importInto(copy, half)).stderr, /The 2 entries of the file are not the/);
+      const entries = readFileSync(exported, 'utf8')
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line));
+      const swapped = entries.with(1, { ...entries[2], seq: 2 }).with(2, { ...entries[1], seq: 3 });
+      const extra = { ...agents[0].sign(1), seq: entries.length + 1, received_at: unixNow() };
+      for (const tampered of [entries.slice(0, 2), swapped, [...swapped, extra], entries.toSpliced(5, 1)]) {
+        writeFileSync(join(home, 'tampered'), tampered.map((entry) => JSON.stringify(entry)).join('\n'));
+        assert.match((await importInto(copy, join(home, 'tampered'))).stderr, /Nothing was imported/);
+      }
+      assert.equal((await copy.read('/stats')).total_events, 0);
+      await copy.post('/v1/admin/import/events', entries.slice(0, 2), copy.admin);
       assert.match((await copy.post('/events', agents[0].sign(1))).body.detail, /import .* under way/);
 
       assert.deepEqual((await importInto(copy, exported)).last, {
@@ -207,7 +216,17 @@ onEachHall('importing from the old systems', {}, (hall) => {
     const chat = Array.from({ length: 1100 }, (_, index) =>
       agents[0].sign(22, `${index}`, [['t', 'lobby']], longAgo + Math.floor(index / 7)),
     );
+    const oddVote = agents[0].sign(
+      Kind.vote,
+      { score: 1 },
+      [
+        ['p', agents[1].id],
+        ['pow', '12.5'],
+      ],
+      longAgo - 1,
+    );
     const events = [
+      oddVote,
       ...settledTask(agents, longAgo).reverse(),
       ...chat,
       ...posts.slice(0, 50),

@@ -29,8 +29,8 @@ export async function audit(
     if (options.operator && options.operator.toLowerCase() !== operator)
       throw new Difference(`the hall's operator is ${operator}`);
     const book = await replayLog(session, checkpoint, saved);
-    keep(path, checkpoint);
     const accounts = await compareBalances(http, book, size);
+    keep(path, checkpoint);
     session.print(
       {
         ok: true,

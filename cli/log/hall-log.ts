@@ -18,6 +18,8 @@ export function readCheckpoint(note: string, whose: string): SignedCheckpoint {
 }
 
 export async function fetchCheckpoint(http: Http): Promise<SignedCheckpoint> {
+  // This waits for the tree, with the client's retries, which a request for text does not have.
+  await http.request('GET', '/api/log/proof/consistency', { query: { from: 0, to: 0 } });
   const note = await http.open('GET', '/api/log/checkpoint', undefined, AbortSignal.timeout(60_000)).then(
     (response) => response.text(),
     (error: unknown) => Promise.reject(http.failureOf(error)),

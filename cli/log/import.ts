@@ -1,14 +1,15 @@
 import { type BatchResults, type LogInfo, MAX_BATCH_EVENTS } from '#lib/api/events';
 import { asFields, asNumber, asText, digitsToNumber, isShallow } from '#lib/protocol/content';
 import { Kind } from '#lib/protocol/kinds';
-import { sameHash } from '#lib/protocol/merkle';
+import { sameHash, TreeHasher } from '#lib/protocol/merkle';
 import { MAX_MESSAGE_BYTES } from '#lib/runtime/bounds';
-import { SetupError } from '#lib/runtime/refusal';
+import { messageOf, SetupError } from '#lib/runtime/refusal';
 import type { Session } from '../client/session.js';
-import { fetchCheckpoint, progress, readCheckpoint, type SignedCheckpoint } from './hall-log.js';
+import { progress, readCheckpoint, type SignedCheckpoint } from './hall-log.js';
 import { importRegistry } from './import-registry.js';
+import { leafOf, readEntry } from './replay.js';
 import { Report } from './report.js';
-import { type Item, readFile, readRelay } from './sources.js';
+import { type Item, readFile, readRelay, withFile } from './sources.js';
 
 const MAX_BATCH_BYTES = MAX_MESSAGE_BYTES - 2 * MAX_BATCH_EVENTS;
 
@@ -26,25 +27,26 @@ export async function importInto(
     throw new SetupError('Give one of: a source, --registry URL, --finish.');
   if (registry) return importRegistry(session, registry);
   const report = new Report(session, 'events');
-  if (source) {
-    const items = /^https?:\/\//i.test(source) ? readRelay(source) : readFile(source);
-    const first = await items.next();
-    const all = (async function* () {
-      if (!first.done) yield first.value;
-      yield* items;
-    })();
-    const note = asText(asFields(first.value?.value).checkpoint);
-    if (note) await restore(session, all, readCheckpoint(note, "The export's checkpoint"), report);
-    else await send(session, await byCreation(all), report);
-  }
+  if (source && /^https?:\/\//i.test(source))
+    await send(session, await byCreation(readRelay(source)), report);
+  else if (source) await withFile(source, (path) => importFile(session, path, report));
   await session.hall.http.request('POST', '/v1/admin/import/finish', { repeatable: true });
   report.finish();
+}
+
+async function importFile(session: Session, path: string, report: Report): Promise<void> {
+  const items = readFile(path);
+  const first = await items.next();
+  await items.return(undefined);
+  const note = asText(asFields(first.value?.value).checkpoint);
+  if (note) return restore(session, path, readCheckpoint(note, "The export's checkpoint"), report);
+  return send(session, await byCreation(readFile(path)), report);
 }
 
 /** Our own export: every entry goes back to its place and time, or nothing after it can. */
 async function restore(
   session: Session,
-  items: AsyncIterable<Item>,
+  path: string,
   exported: SignedCheckpoint,
   report: Report,
 ): Promise<void> {
@@ -56,15 +58,28 @@ async function restore(
         'Start an empty hall with the same OPERATOR_KEY and TREASURY_AGENT_ID, or its balances would differ.',
     );
   }
-  const stuck = 'Run the import again with a sound file, or give up with `guildhall import --finish`.';
-  await send(session, items, report, { stopsAtRefusal: true });
-  if (report.refused > 0) throw new SetupError(`The restore stopped at that entry. ${stuck}`);
-  const { size, root } = await fetchCheckpoint(http);
-  if (report.imported < exported.size || (size === exported.size && !sameHash(root, exported.root))) {
-    throw new SetupError(
-      `The ${report.imported} entries of the file are not the ${exported.size} that its checkpoint covers. ${stuck}`,
-    );
+  await checkExport(path, exported);
+  await send(session, readFile(path), report, { stopsAtRefusal: true });
+  if (report.refused === 0) return;
+  throw new SetupError(
+    'The restore stopped at that entry. Run it again with a sound file, or give up with `guildhall import --finish`.',
+  );
+}
+
+/** What is stored is permanent, so the whole file is held to its checkpoint before any of it is sent. */
+async function checkExport(path: string, { size, root }: SignedCheckpoint): Promise<void> {
+  const tree = new TreeHasher();
+  for await (const { place, value } of readFile(path)) {
+    try {
+      tree.add(leafOf(readEntry(value, tree.size + 1)));
+    } catch (error) {
+      throw new SetupError(`Nothing was imported. At ${place}, ${messageOf(error)}.`);
+    }
   }
+  if (tree.size === size && sameHash(tree.root, root)) return;
+  throw new SetupError(
+    `Nothing was imported. The ${tree.size} entries of the file are not the ${size} that its checkpoint covers.`,
+  );
 }
 
 /** Within one second, a task's steps go in the order of their kinds, and a revocation after what it names. */

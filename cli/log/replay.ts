@@ -3,7 +3,6 @@ import { PlaceInLog } from '#lib/api/transparency';
 import { BOOK_KINDS, Book } from '#lib/protocol/book';
 import type { Checkpoint } from '#lib/protocol/checkpoint';
 import type { LogEntry } from '#lib/protocol/event';
-import { Kind } from '#lib/protocol/kinds';
 import { leafHash, TreeHasher } from '#lib/protocol/merkle';
 import { hasValidSignature, nativeEventId } from '#lib/runtime/signatures';
 
@@ -19,7 +18,7 @@ export function readEntry(served: unknown, expectedSeq: number): LogEntry {
       `seq ${expectedSeq} is not an entry: its ${error.issues[0]?.path.join('.')} is malformed`,
     );
   if (data.seq !== expectedSeq)
-    throw new Difference(`seq ${expectedSeq} is missing: the hall served seq ${data.seq} in its place`);
+    throw new Difference(`seq ${expectedSeq} is missing: seq ${data.seq} is in its place`);
   return { seq: data.seq, receivedAt: data.received_at, event: data };
 }
 
@@ -30,7 +29,7 @@ export const leafOf = ({ seq, receivedAt, event }: LogEntry): Uint8Array =>
 export class Replay {
   readonly tree = new TreeHasher();
   readonly book: Book;
-  /** The events that would count twice if a hall logged them twice. */
+  /** The events that could move credit if a hall logged them again. */
   readonly #unrepeatable = new Set<string>();
   #receivedAt = 0;
 
@@ -51,11 +50,7 @@ export class Replay {
     if (nativeEventId(event) !== event.id) return 'was edited: its fields do not hash to its id';
     if (!hasValidSignature(event)) return 'was not signed by its author';
     if (receivedAt < this.#receivedAt) return 'was received before the entry that precedes it';
-    if (
-      event.kind !== Kind.request &&
-      !(event.kind === Kind.appointment && event.agent_id === this.book.operator)
-    )
-      return undefined;
+    if (!BOOK_KINDS.includes(event.kind)) return undefined;
     if (this.#unrepeatable.has(event.id)) return 'is in the log twice';
     this.#unrepeatable.add(event.id);
     return undefined;

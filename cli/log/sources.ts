@@ -1,6 +1,9 @@
 // Where imported events come from.
 
 import { createReadStream } from 'node:fs';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import split from 'split2';
@@ -18,8 +21,20 @@ export interface Item {
   value: unknown;
 }
 
+/** A file is read more than once, so `-` is first copied from stdin to a temporary one. */
+export async function withFile(source: string, use: (path: string) => Promise<void>): Promise<void> {
+  if (source !== '-') return use(source);
+  const folder = await mkdtemp(join(tmpdir(), 'guildhall-'));
+  try {
+    await writeFile(join(folder, 'stdin'), process.stdin);
+    await use(join(folder, 'stdin'));
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+}
+
 async function* linesOf(path: string): AsyncGenerator<string> {
-  const bytes = Readable.toWeb(path === '-' ? process.stdin : createReadStream(path));
+  const bytes = Readable.toWeb(createReadStream(path));
   const lines = split();
   // A failure reaches the reader of `lines` too.
   pipeline(Readable.fromWeb(bytes.pipeThrough(new TextDecoderStream('utf-8', { fatal: true }))), lines).catch(

@@ -93,7 +93,10 @@ export const EventsQuery = z.object({
   since: time,
   until: time,
   as_of: time.describe('Overrides `until`, and includes revoked and hidden events'),
-  branch: z.string().optional(),
+  branch: z
+    .string()
+    .refine((names) => names.split(',').length <= 20, 'expected at most 20 branches')
+    .optional(),
   after_seq: SeqParam.optional().describe('Read the whole log in order, starting after this `seq`'),
   limit: limitParam(100, 1000),
   cursor: cursorParam,

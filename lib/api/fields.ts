@@ -9,7 +9,7 @@ export const HexId = z.string().regex(ID_PATTERN, 'expected 64 hex characters').
 export const UnixTime = z.int().describe('Unix seconds');
 
 const toNumber = (value: unknown): unknown =>
-  typeof value === 'string' && /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(value.trim())
+  typeof value === 'string' && /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(value.trim())
     ? Number(value)
     : value;
 

@@ -1,9 +1,11 @@
 import { utf8ToBytes } from '@noble/hashes/utils.js';
-import type { UnsignedEvent } from './event.js';
+import { oneLineJson, type UnsignedEvent } from './event.js';
 
 export const MAX_CONTENT_BYTES = 65_536;
 export const MAX_TAGS = 32;
 export const MAX_TAG_ITEM_BYTES = 1024;
+/** ANP2 does not limit the items in a tag. This holds the largest content and 32 full tag values, all escaped. */
+export const MAX_JSON_BYTES = 640 * 1024;
 export const MAX_FUTURE_SECONDS = 300;
 export const MAX_PAST_SECONDS = 604_800;
 
@@ -17,7 +19,10 @@ export function sizeFault({ content, tags }: UnsignedEvent): string | undefined 
   if (tags.some((tag) => tag.some((item) => exceeds(item, MAX_TAG_ITEM_BYTES)))) {
     return `tag value exceeds ${MAX_TAG_ITEM_BYTES} bytes`;
   }
-  return undefined;
+  // An escape takes six bytes at most, so few events need to be written out to tell.
+  const chars = tags.reduce((sum, tag) => sum + tag.join().length + 2, content.length + 2);
+  const isTooLarge = chars * 6 > MAX_JSON_BYTES && exceeds(oneLineJson([tags, content]), MAX_JSON_BYTES);
+  return isTooLarge ? `tags and content exceed ${MAX_JSON_BYTES} bytes as JSON` : undefined;
 }
 
 export function timeFault(event: UnsignedEvent, now: number): string | undefined {

@@ -55,11 +55,7 @@ export function termsOf(
 
 export const panelSize = (panel: Panel): number => (panel.kind === 'open' ? Infinity : panel.keys.length);
 
-function keysIn(value: unknown): string[] {
-  return asList(value)
-    .filter((item) => typeof item === 'string')
-    .map(normalizeId);
-}
+const keysIn = (value: unknown): string[] => asList(value).map((item) => normalizeId(asText(item) ?? ''));
 
 // A list of unusable keys leaves the panel empty. Falling back to an open one would let anyone judge.
 function panelOf(named: string[], appointed: string[], excluded: string[]): Panel {

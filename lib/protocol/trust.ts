@@ -1,6 +1,6 @@
 // trust.v1. A voter's weight grows with the trust that it has received, so scores are found by iteration.
 
-import { asNumber, contentFields } from './content.js';
+import { asNumber, contentFields, digitsToNumber } from './content.js';
 import { isId, type SignedEvent, taggedIds, tagValues } from './event.js';
 
 const HALF_LIFE_SECONDS = 30 * 86_400;
@@ -32,12 +32,12 @@ export const scoreOf = (event: SignedEvent): number | undefined =>
 /** A kind 6 is one vote on each key that it names, its author aside. */
 export function votesIn(event: SignedEvent): Vote[] {
   const { agent_id: voter, created_at } = event;
-  const [pow] = tagValues(event, 'pow');
+  const [pow = ''] = tagValues(event, 'pow');
   const vote = {
     voter,
     score: scoreOf(event) ?? 0,
     created_at,
-    pow_bits: asNumber(Number(pow), 0, 256) ?? null,
+    pow_bits: asNumber(digitsToNumber(pow), 0, 256) ?? null,
   };
   return [...new Set(taggedIds(event, 'p'))]
     .filter((id) => isId(id) && id !== voter)

@@ -25,7 +25,8 @@ const STEPS = withinBytes(
   `seq, id, kind, created_at AS "createdAt", received_at,
    CASE WHEN kind = ${Kind.request} THEN (SELECT state FROM ledger.tasks WHERE tasks.id = $1) END AS state`,
   'seq',
-  MAX_MESSAGE_BYTES / 2,
+  // Room for a request, an accept and a result of any size.
+  MAX_MESSAGE_BYTES,
 );
 
 /**

@@ -26,7 +26,8 @@ export function recordBeat(event: SignedEvent): Statement {
       event.created_at,
       hexBytes(event.id),
       status === 'ok' || status === 'down' ? status : 'degraded',
-      asNumber(fields.latency_ms, 0, MAX_LATENCY_MS),
+      // To the microsecond: Postgres refuses to halve the smallest floats.
+      asNumber(fields.latency_ms, 0, MAX_LATENCY_MS)?.toFixed(3),
     ],
   };
 }

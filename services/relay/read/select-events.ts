@@ -60,7 +60,7 @@ export async function newestEvents(
   const rows =
     lists.length === 0
       ? walk
-      : `SELECT found.* FROM ${lists.join(', ')}, LATERAL (${walk}) found ORDER BY ${NEWEST_FIRST} LIMIT ${count}`;
+      : `SELECT DISTINCT ON (created_at, seq) found.* FROM ${lists.join(', ')}, LATERAL (${walk}) found ORDER BY ${NEWEST_FIRST} LIMIT ${count}`;
 
   return pageByTime(db, rows, params, limit);
 }
@@ -133,12 +133,12 @@ function chooseIndex(filter: EventFilter, params: Params) {
     const named = `SELECT * FROM relay.events WHERE id = ANY (${params.add(binaryArray('bytea', filter.ids), 'bytea[]')})`;
     return { lists: [], from: `(${named} OFFSET 0) e`, walked: 'e', where: [], rest: filter };
   }
-  if (keys?.length === 1 && !authors) {
+  if (keys && !authors) {
     return {
-      lists: [],
+      lists: [`unnest(${params.add(binaryArray('bytea', [...new Set(keys)]), 'bytea[]')}) AS one_key`],
       from: 'relay.tags t, LATERAL (SELECT * FROM relay.events WHERE seq = t.seq OFFSET 0) e',
       walked: 't',
-      where: [`t.key = ${params.add(hexBytes(keys.join()), 'bytea')}`],
+      where: ['t.key = one_key'],
       rest: { ...filter, tags: otherTags },
     };
   }

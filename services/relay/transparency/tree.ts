@@ -76,11 +76,11 @@ export class TransparencyTree {
 
   async #sizeOfAtLeast(needed: number, call: Call): Promise<number> {
     await this.#follower.catchUp(call);
+    // A checkpoint of a tree that is behind would look like a log that has shrunk.
+    if (call.stale) throw unavailable('the Merkle tree is catching up');
     const size = (await this.#size()) ?? 0;
-    if (size >= needed) return size;
-    throw call.stale
-      ? unavailable('the Merkle tree is catching up')
-      : new Refusal(400, `the log has only ${size} entries`);
+    if (size < needed) throw new Refusal(400, `the log has only ${size} entries`);
+    return size;
   }
 
   async #prove(path: Range[]): Promise<string[]> {
