@@ -1,4 +1,5 @@
 import { countFitting } from './bounds.js';
+import { type TracePlace, tracedBatch, tracePlace } from './telemetry.js';
 
 interface MergeOptions<Item> {
   /** Runs under way at once. What arrives meanwhile waits and joins the next run. */
@@ -9,6 +10,7 @@ interface MergeOptions<Item> {
 
 interface Waiting<Item, Result> {
   item: Item;
+  place: TracePlace;
   resolve(result: Result | Promise<Result>): void;
   reject(error: unknown): void;
 }
@@ -37,7 +39,7 @@ export function merged<Item, Result>(
   async function runBatch(batch: Waiting<Item, Result>[]): Promise<void> {
     running++;
     try {
-      const results = await run(batch.map(({ item }) => item));
+      const results = await tracedBatch(batch, () => run(batch.map(({ item }) => item)));
       for (const [index, result] of results.entries()) batch[index]?.resolve(result);
     } catch (error) {
       for (const { reject } of batch) reject(error);
@@ -48,7 +50,7 @@ export function merged<Item, Result>(
 
   return (item) =>
     new Promise((resolve, reject) => {
-      queue.push({ item, resolve, reject });
+      queue.push({ item, place: tracePlace(), resolve, reject });
       if (scheduled || running >= concurrency) return;
       scheduled = true;
       setImmediate(startRuns);
