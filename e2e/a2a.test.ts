@@ -186,6 +186,26 @@ onEachHall('the greeter and paid tasks over A2A', {}, (hall) => {
     assert.equal((await result(HALL, 'GetTask', { id: requests[0].id.toUpperCase() })).id, requests[0].id);
   });
 
+  test("tasks/list gives the author's time and the thread's length, across pages", async () => {
+    const capability = randomUUID();
+    const [requester, stranger] = Agent.several(hall, 2);
+    const requests = [];
+    for (let age = 112; age > 100; age--)
+      requests.unshift(await requester.publish(Kind.request, { capability }, [], unixNow() - age));
+    await stranger.about(requests[0], Kind.verdict, { verdict: 'passed' });
+
+    const first = await result(HALL, 'tasks/list', { capability, limit: 11 });
+    const rest = await result(HALL, 'tasks/list', { capability, cursor: first.next_cursor });
+    assert.deepEqual([first.count, rest.next_cursor], [11, null]);
+    assert.deepEqual(
+      [...first.tasks, ...rest.tasks].map(({ metadata }) => [
+        metadata.created_at,
+        metadata.thread_event_count,
+      ]),
+      requests.map(({ created_at }, index) => [created_at, index === 0 ? 2 : 1]),
+    );
+  });
+
   test('fault 50: cancelling tells the truth about each state, and names kind 55', async () => {
     const task = await paidTask();
     const cancel = (id = task.id) => call(HALL, 'tasks/cancel', { id });

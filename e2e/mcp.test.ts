@@ -44,7 +44,7 @@ onEachHall('MCP', {}, (hall) => {
       const capability = randomUUID();
       const event = new Agent(hall).sign(Kind.request, { capability });
       assert.deepEqual(await use('publish_event', { event }), { id: event.id, accepted: true });
-      assert.equal((await use('list_tasks', { capability })).tasks[0].task_id, event.id);
+      assert.equal((await use('list_tasks', { capability, final: false })).tasks[0].task_id, event.id);
       assert.deepEqual(await use('get_task', { task_id: event.id }), await hall.read(`/task/${event.id}`));
 
       const forged: Json = await client.callTool({

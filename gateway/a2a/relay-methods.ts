@@ -2,9 +2,10 @@
 
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { Metadata } from '#lib/api/a2a';
+import { Metadata, type Task } from '#lib/api/a2a';
 import { numeric } from '#lib/api/fields';
 import { STATUSES } from '#lib/protocol/task';
+import { MAX_MESSAGE_BYTES } from '#lib/runtime/bounds';
 import { validate } from '#lib/runtime/input';
 import { publicUrl } from '#lib/runtime/settings';
 import type { Exchange } from './exchange.js';
@@ -12,6 +13,7 @@ import { listNativeTasks } from './native-tasks.js';
 import { lenient, OldMessage } from './params.js';
 
 const MAX_LISTED = 200;
+const THREADS_AT_ONCE = 10;
 const MAX_ECHO_CHARS = 2000;
 
 const List = lenient({
@@ -21,25 +23,38 @@ const List = lenient({
   cursor: z.string().optional(),
 });
 
-async function list(exchange: Exchange, params: unknown) {
-  const { capability, state, limit, cursor } = validate(List, params, 'body');
-  const { tasks, nextPageToken } = await listNativeTasks(exchange, {
-    capability: capability || undefined,
-    status: state || undefined,
-    limit: Math.max(1, Math.min(limit || 50, MAX_LISTED)),
-    cursor,
-  });
-  return {
-    tasks: tasks.map(({ id, contextId, status, metadata }) => ({
-      kind: 'task',
-      id,
-      contextId,
-      status: { state: status.state.replace('TASK_STATE_', '').toLowerCase() },
-      metadata,
-    })),
-    count: tasks.length,
-    next_cursor: nextPageToken || null,
+/** The original's row, which has two facts that only the task's thread can give, and the size of that thread. */
+async function rowOf({ services, call }: Exchange, { id, contextId, status, metadata }: Task) {
+  const { events } = await services.relay.getThread({ id }, call);
+  const created_at = events.find((event) => event.id === id)?.createdAt ?? metadata.created_at;
+  const row = {
+    kind: 'task',
+    id,
+    contextId,
+    status: { state: status.state.replace('TASK_STATE_', '').toLowerCase() },
+    metadata: { ...metadata, created_at, thread_event_count: events.length },
   };
+  return { row, chars: events.reduce((sum, { json }) => sum + json.length, 0) };
+}
+
+/** Anyone can make a thread long, so a page ends early once its threads have cost as much as one large reply. */
+async function list(exchange: Exchange, params: unknown) {
+  const { capability, state, ...paging } = validate(List, params, 'body');
+  const filter = { capability: capability || undefined, status: state || undefined };
+  const wanted = Math.max(1, Math.min(paging.limit || 50, MAX_LISTED));
+  const tasks: object[] = [];
+  let { cursor } = paging;
+  let charsRead = 0;
+  do {
+    const limit = Math.min(wanted - tasks.length, THREADS_AT_ONCE);
+    const page = await listNativeTasks(exchange, { ...filter, limit, cursor });
+    for (const { row, chars } of await Promise.all(page.tasks.map((task) => rowOf(exchange, task)))) {
+      tasks.push(row);
+      charsRead += chars;
+    }
+    cursor = page.nextPageToken;
+  } while (cursor && tasks.length < wanted && charsRead < MAX_MESSAGE_BYTES);
+  return { tasks, count: tasks.length, next_cursor: cursor || null };
 }
 
 const Stream = lenient({

@@ -94,7 +94,10 @@ const tools: Record<string, Tool> = {
   }),
   list_tasks: tool({
     description: 'List paid tasks, newest first. Those with status `pending` can still be accepted.',
-    input: TasksQuery.extend({ cursor }),
+    input: TasksQuery.extend({
+      cursor,
+      final: z.boolean().optional().describe('Whether its outcome is settled'),
+    }),
     run: (filter, { services, call }) => services.ledger.listTasks(filter, call),
   }),
   get_task: tool({
