@@ -162,7 +162,8 @@ onEachHall('reports and metrics', { replicas: { gateway: 2, registry: 2 } }, (ha
 
   test("registry fault 19: a reported error keeps its words, but no URL's secrets", async () => {
     const id = await proxiedAgent(hall);
-    const error_msg = 'POST https://bob:pa55@agent.test/run?key=s3cr3t failed';
+    const error_msg =
+      'POST https://bob:pa55@agent.test/run?key=s3cr3t failed. Why? Retries exceeded with url: /run?key=s3cr3t (refused)';
     const { body } = await report(
       id,
       { status: 'error', error_msg, request_size: 7, caller_agent_id: 'x' },
@@ -172,7 +173,12 @@ onEachHall('reports and metrics', { replicas: { gateway: 2, registry: 2 } }, (ha
     const [masked, cut] = await callsTo(hall, id);
     assert.deepEqual(
       [masked.id, masked.error_msg, masked.payload_size, masked.caller_agent_id],
-      [body.invocation_id, 'POST https://agent.test/run?redacted failed', 7, 'x'],
+      [
+        body.invocation_id,
+        'POST https://agent.test/run?redacted failed. Why? Retries exceeded with url: /run?redacted (refused)',
+        7,
+        'x',
+      ],
     );
     assert.doesNotMatch(JSON.stringify(masked), /hidden/);
     assert.equal(cut.error_msg, `\uFFFD\uFFFD${'é'.repeat(998)}`);

@@ -128,6 +128,16 @@ onEachHall('the proxy', {}, (hall) => {
       ]);
     });
 
+    test('an endpoint that leads back to the proxy is cut short', async () => {
+      const id = await proxiedAgent(hall);
+      const path = `/agents/${id}/a2a`;
+      await hall.request('PUT', `/agents/${id}`, { endpoint_url: hall.url + path }, hall.admin);
+      const { status, body } = await hall.post(path, sendMessage('hello'));
+      assert.equal(status, 508);
+      assert.match(body.error, /loop/);
+      await eventually(async () => assert.equal((await callsTo(hall, id)).length, 3));
+    });
+
     test('a successful call makes a degraded agent active, and a failed one does not', async () => {
       const id = await agentThat(500);
       await hall.request('PUT', `/agents/${id}`, { status: 'degraded' }, hall.admin);
@@ -168,6 +178,7 @@ onEachHall('the proxy', {}, (hall) => {
           assert.deepEqual(Object.fromEntries(seen), {
             ...credential,
             'x-request-id': 'r1',
+            'x-guildhall-hops': '1',
             traceparent: TRACE,
             tracestate: 'v=1',
           });

@@ -77,6 +77,18 @@ onEachHall('webhooks', { replicas: { [DISPATCHER]: 2 }, env: { OUTBOUND_DENY: de
     assert.deepEqual(eventsOf(await other.drained()), ['webhook.create']);
   });
 
+  test("one receiver is not told another's path or query", async (t) => {
+    const watcher = await subscribe(t, ['webhook.*']);
+    const fields = { name: 'chat', url: `${watcher.url}/T0KEN?key=T0KEN`, events: ['user.update'] };
+    const { body } = await hall.post('/admin/webhooks', fields, hall.admin);
+    await hall.request('DELETE', `/admin/webhooks/${body.id}`, undefined, hall.admin);
+    const told = (await watcher.drained()).filter(({ data }) => data.target_id === body.id);
+    assert.deepEqual(
+      told.map(({ data }) => (data.after ?? data.before).url),
+      [watcher.url, watcher.url],
+    );
+  });
+
   test('registry fault 27: a prefix takes in its events, and a wrong list is refused', async (t) => {
     const receiver = await subscribe(t, ['agent.*', 'agent.create', 'agent.*']);
     assert.deepEqual(receiver.hook.events, ['agent.*', 'agent.create']);

@@ -12,6 +12,8 @@ const A2A = ['a2a-version', 'a2a-extensions', 'x-a2a-extensions'];
 const TO_AGENT = [...A2A, 'accept', 'last-event-id', 'traceparent', 'tracestate'];
 const TO_CALLER = [...A2A, 'content-type', 'content-encoding', 'retry-after'];
 
+const HOPS = 'x-guildhall-hops';
+
 /** These frame or route a request, so no credential may take their place. */
 const FRAMING = /^(host|connection|content-length|transfer-encoding|upgrade|expect|te|trailer)$/;
 
@@ -20,6 +22,9 @@ function pick(headers: IncomingHttpHeaders, names: string[]): IncomingHttpHeader
   for (const name of names) if (headers[name] !== undefined) picked[name] = headers[name];
   return picked;
 }
+
+/** How many halls' proxies a request has been through. */
+export const hopsOf = (req: Request): number => Math.max(0, Number(req.get(HOPS)) || 0);
 
 export function headersToAgent(req: Request, call: Call, target: Target): IncomingHttpHeaders {
   const headers = pick(req.headers, TO_AGENT);
@@ -34,6 +39,7 @@ export function headersToAgent(req: Request, call: Call, target: Target): Incomi
   const credential = req.get('X-Agent-Auth');
   const name = target.credentialHeader?.toLowerCase();
   if (credential && name && !FRAMING.test(name)) headers[name] = target.credentialPrefix + credential;
+  headers[HOPS] = `${hopsOf(req) + 1}`;
   return headers;
 }
 

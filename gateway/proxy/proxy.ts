@@ -1,14 +1,17 @@
 import { log } from '#lib/runtime/log';
 import { Outbound } from '#lib/runtime/outbound/client';
-import { unavailable } from '#lib/runtime/refusal';
+import { Refusal, unavailable } from '#lib/runtime/refusal';
 import type { Runtime } from '#lib/runtime/service';
 import { send } from '../respond.js';
 import type { Input } from '../route.js';
 import { Exchange } from './exchange.js';
 import { type Forward, forwarder } from './forward.js';
+import { hopsOf } from './headers.js';
 
 /** So that one hanging agent leaves room for the others. */
 const AGENT_SHARE = 1 / 4;
+/** An endpoint that leads back to the proxy would otherwise turn one call into its whole share. */
+const MAX_HOPS = 3;
 
 /** What the two proxy routes share: admission, the bound on calls under way, and recording. */
 export class AgentProxy {
@@ -26,13 +29,15 @@ export class AgentProxy {
 
   /** Runs `carry` if the registry admits the call and there is room for it. */
   async admit(
-    { params, res, call }: Input<{ id: string }, unknown>,
+    { params, req, res, call }: Input<{ id: string }, unknown>,
     carry: (exchange: Exchange) => Promise<void>,
   ): Promise<undefined> {
     const { services, settings } = this.#runtime;
     const { target, proxyOffJson = '' } = await services.registry.admitCall(params, call);
     if (!target) return void send(res, call, 422, proxyOffJson);
     if (res.closed) return;
+    if (hopsOf(req) >= MAX_HOPS)
+      throw new Refusal(508, "this agent's endpoint leads back to a proxy, in a loop");
 
     const { agentId } = target;
     const max = settings.PROXY_MAX_CALLS;

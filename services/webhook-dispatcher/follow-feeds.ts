@@ -12,12 +12,20 @@ export type Feeds = Record<FeedName, Follower>;
 
 type Event = Omit<WebhookPayload, 'delivered_at'>;
 
+/** A receiver's path or query is often its only password, so other receivers are not told it. */
+const withOrigin = (state: AuditEvent['after']) =>
+  typeof state?.url === 'string' ? { ...state, url: new URL(state.url).origin } : state;
+
 const SOURCES: Record<FeedName, { types: string[]; eventOf(entry: FeedEntry): Event }> = {
   registry: {
     types: ['event'],
     eventOf({ json }) {
       const { id, action, actor_name, target_type, target_id, before, after }: AuditEvent = JSON.parse(json);
-      return { id, event: action, data: { actor: actor_name, target_type, target_id, before, after } };
+      const states =
+        target_type === 'webhook'
+          ? { before: withOrigin(before), after: withOrigin(after) }
+          : { before, after };
+      return { id, event: action, data: { actor: actor_name, target_type, target_id, ...states } };
     },
   },
   ledger: {

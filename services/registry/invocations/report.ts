@@ -13,10 +13,14 @@ import type { InvocationContext } from './context.js';
 import { MAX_TEXT_CHARS } from './store.js';
 
 const URL_IN_TEXT = /(https?:\/\/)(?:[^\s/?#]*@)?(\S*)/gi;
+/** Python's requests, for one, quotes only the path and the query. */
+const QUERY_IN_TEXT = /\?[^\s?=]+=\S*/g;
 
 /** HTTP clients quote the URL in their errors, with its credentials and query. */
 const maskUrls = (text: string): string =>
-  text.replace(URL_IN_TEXT, (_url, scheme, rest) => scheme + masked(rest));
+  text
+    .replace(URL_IN_TEXT, (_url, scheme, rest) => scheme + masked(rest))
+    .replace(QUERY_IN_TEXT, (query) => `${masked(query)}`);
 
 /** Stores what a caller says of a call that it made itself. */
 export function reporter({ agents, append, settings }: InvocationContext) {
