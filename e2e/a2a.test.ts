@@ -5,7 +5,7 @@ import { StreamResponse } from '@a2a-js/sdk';
 import { unixNow } from '#lib/protocol/event';
 import { Kind } from '#lib/protocol/kinds';
 import { AGENT, a2aCalls, collect, HALL, message, oldMessage } from './support/a2a-calls.js';
-import { Agent, idsOf } from './support/agent.js';
+import { Agent, idsOf, publishAll } from './support/agent.js';
 import { CONNECT } from './support/conversation.js';
 import { type Json, onEachHall } from './support/hall.js';
 
@@ -186,7 +186,7 @@ onEachHall('the greeter and paid tasks over A2A', {}, (hall) => {
     assert.equal((await result(HALL, 'GetTask', { id: requests[0].id.toUpperCase() })).id, requests[0].id);
   });
 
-  test("tasks/list gives the author's time and the thread's length, across pages", async () => {
+  test("tasks/list gives the author's time and the thread's length, and long threads end a page early", async () => {
     const capability = randomUUID();
     const [requester, stranger] = Agent.several(hall, 2);
     const requests = [];
@@ -204,6 +204,14 @@ onEachHall('the greeter and paid tasks over A2A', {}, (hall) => {
       ]),
       requests.map(({ created_at }, index) => [created_at, index === 0 ? 2 : 1]),
     );
+
+    for (const request of requests.slice(0, 3)) {
+      const post = () => stranger.sign(Kind.post, randomUUID().repeat(1600), [['e', request.id]]);
+      await publishAll(hall, Array.from({ length: 25 }, post));
+    }
+    const cut = await result(HALL, 'tasks/list', { capability });
+    const after = await result(HALL, 'tasks/list', { capability, cursor: cut.next_cursor });
+    assert.deepEqual([cut.count, idsOf([...cut.tasks, ...after.tasks])], [10, idsOf(requests)]);
   });
 
   test('fault 50: cancelling tells the truth about each state, and names kind 55', async () => {
