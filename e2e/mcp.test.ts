@@ -56,6 +56,13 @@ onEachHall('MCP', {}, (hall) => {
     });
   }
 
+  test('the OpenAPI document promises a 405 only where every GET gets one', async () => {
+    const { paths } = await hall.read('/openapi.json');
+    const refusing = Object.keys(paths).filter((path) => paths[path].get?.responses[405]);
+    assert.deepEqual(refusing, ['/api/mcp']);
+    assert.equal((await hall.get('/api/mcp')).status, 405);
+  });
+
   test('the directory is searched, and each type of entry is read', async () => {
     const description = 'Forecasts avalanche danger for alpine valleys';
     const key = new Agent(hall);

@@ -45,7 +45,8 @@ export function mcpRoutes(runtime: Runtime): Route[] {
     post,
     get,
     { ...post, ...bare, when: (_req, body) => isJsonRpc(body) },
-    { ...get, ...bare, when: (req) => acceptsStream(req) && !req.accepts('json') },
+    // Only the first prefix is documented, and a plain GET of bare /mcp is no 405.
+    { ...get, ...bare, prefixes: ['/api', ''], when: (req) => acceptsStream(req) && !req.accepts('json') },
     route({
       surface: anp2,
       method: 'get',
