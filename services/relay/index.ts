@@ -18,6 +18,7 @@ import type { Context } from './context.js';
 import { claimLog, readHead } from './head.js';
 import { migrations } from './migrations.js';
 import { appender } from './publish/append.js';
+import { defineAppend } from './publish/append-sql.js';
 import { dryRun } from './publish/dry-run.js';
 import { finishImport } from './publish/import.js';
 import { Publisher } from './publish/publisher.js';
@@ -64,6 +65,7 @@ const relay: Service<'relay'> = {
   async start(runtime) {
     const { db, settings, lifetime } = runtime;
     const identity = await claimLog(db, settings);
+    await defineAppend(db);
     const sovereigns = settings.ANP2_SOVEREIGN_PUBKEYS;
     const context: Context = {
       ...runtime,
