@@ -11,6 +11,9 @@ import { scratchFolder, startNats, startPostgres } from './stores.js';
 
 export const CLI = fileURLToPath(new URL('../../cli/main.js', import.meta.url));
 
+/** The tests hold deploy/compose and deploy/k8s to this. */
+export const commandOf = (part: ServiceName | 'gateway'): string[] => ['serve', part];
+
 export type Mode = 'embedded' | 'one-process' | 'cluster';
 export type Environment = Record<string, string | undefined>;
 
@@ -76,9 +79,9 @@ export async function startHall(mode: Mode, options: HallOptions, lifetime: Life
       env[SERVICES[name].address] = `ipv4:${at.map((port) => `${LOOPBACK}:${port}`)}`;
     // Only the gateway may be reached from outside.
     for (const { name, at } of services) {
-      for (const port of at) await addPart(name, ['serve', name], { HOST: LOOPBACK, RPC_PORT: `${port}` });
+      for (const port of at) await addPart(name, commandOf(name), { HOST: LOOPBACK, RPC_PORT: `${port}` });
     }
-    for (const port of gatewayPorts) await addPart('gateway', ['serve', 'gateway'], { PORT: `${port}` });
+    for (const port of gatewayPorts) await addPart('gateway', commandOf('gateway'), { PORT: `${port}` });
   } else {
     await addPart('guildhall', ['up'], {});
   }
