@@ -7,8 +7,10 @@ RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
 RUN npm run --silent build
 # The packed files are those that package.json lists, which leaves out the sources and the tests.
+# The Qdrant client names TypeScript as a peer, so pruning keeps it, but nothing loads it.
 RUN tar -xzf "$(npm pack --silent --ignore-scripts)" \
   && npm prune --omit=dev --ignore-scripts --no-audit --no-fund \
+  && rm -rf node_modules/typescript node_modules/@typescript \
   && mv node_modules package/ \
   && mkdir -p volume/secrets volume/models
 

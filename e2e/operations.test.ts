@@ -96,6 +96,10 @@ onEachHall(
         .output.split('\n')
         .find((text) => text.includes('glass-1'));
       assert.equal(JSON.parse(line).trace_id, trace.id);
+      assert.deepEqual(collector.of(trace.id).find(({ name }) => name === 'POST /agents').attributes, {
+        'guildhall.request_id': 'glass-1',
+        'http.response.status_code': 201,
+      });
       const told = JSON.stringify([collector.spans, parts().map(({ output }) => output)]);
       const { ADMIN_TOKEN, OPERATOR_KEY, CLUSTER_SECRET, DATABASE_URL } = hall.settings;
       for (const secret of [ADMIN_TOKEN, OPERATOR_KEY, CLUSTER_SECRET, new URL(DATABASE_URL).password])
@@ -132,11 +136,15 @@ onEachHall(
         assert.ok((await metric(part, 'process_resident_memory_bytes')) > 0);
       }
       const [gateway] = hall.processesOf('gateway');
-      const published = 'guildhall_request_seconds_count{method="POST",route="/events",status="200"}';
+      const published = 'guildhall_request_seconds_count{method="POST",route="/api/events",status="200"}';
       assert.equal(await metric(gateway, published), 41);
       const answered = 'guildhall_call_seconds_count{service="relay",method="Publish",status="200"}';
       const counts = await Promise.all(hall.processesOf('relay').map((relay) => metric(relay, answered)));
       assert.equal(counts[0] + counts[1], 41);
+      assert.equal(
+        await metric(hall.processesOf('webhook-dispatcher')[0], 'guildhall_webhook_queue_depth'),
+        0,
+      );
       assert.equal(typeof (await hall.read('/metrics')), 'object');
       assert.equal((await hall.get('/readyz')).status, 404);
     });
@@ -200,7 +208,7 @@ onEachHall(
       const run = (program, ...args) => promisify(execFile)(postgresProgram(program), args);
       const dump = join(DATA_DIR, 'hall.dump');
       const target = DATABASE_URL.replace(/postgres$/, 'restored');
-      const paths = ['/events?after_seq=0&limit=1000', '/v1/tasks?limit=1000', '/v1/admin/webhooks'];
+      const paths = ['/events?after_seq=0&limit=1000', '/v1/tasks?limit=1000', '/v1/agents?limit=100'];
       const snapshot = async (of) => [
         await Promise.all(paths.map((path) => of.pages(path, hall.admin))),
         (await of.read('/v1/search?q=glassblower')).results[0].id,

@@ -4,6 +4,7 @@ import { MAX_MESSAGE_BYTES } from '#lib/runtime/bounds';
 import { log } from '#lib/runtime/log';
 import { messageOf, Refusal } from '#lib/runtime/refusal';
 import type { Call } from '#lib/runtime/rpc/contract';
+import { traceResponse } from '#lib/runtime/telemetry';
 import type { Reply, Route, TextReply } from './route.js';
 import type { Surface } from './surfaces.js';
 
@@ -82,6 +83,7 @@ function refusalOf(error: unknown, call: Call): Refusal {
 
 /** Failures, and requests whose caller sent an id to look for, are logged at `info`. The rest need `debug`. */
 export function logRequest(req: Request, call: Call, status: number): void {
+  traceResponse(call.requestId, status);
   const level = status >= 400 || req.headers['x-request-id'] ? 'info' : 'debug';
   if (!log.isLevelEnabled(level)) return;
   // The query is left out: it can hold secrets.

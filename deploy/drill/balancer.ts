@@ -45,6 +45,8 @@ export class Balancer {
       } catch (error) {
         const failure = `${path}: ${messageOf((error as Error).cause ?? error)}`;
         this.failures.push(failure);
+        if (/HTTP (?!503)/.test(failure))
+          throw new Error(`Only 503 is a right answer to an outage. ${failure}`);
         if (Date.now() > giveUpAt) throw new Error(`The hall did not recover. ${failure}`);
       }
     }

@@ -69,8 +69,6 @@ export async function runDrill(
       await Promise.all(PARTS.map((name) => roll(replicasOf(name))));
     });
     assert.deepEqual(failures, [], 'the rolling restart failed requests');
-    const faults = hall.failures.filter((failure) => /HTTP (?!503)/.test(failure));
-    assert.deepEqual(faults, [], 'an outage was answered with something other than 503');
 
     await load.stop();
     const evidence = { hall, load, streams, webhooks, log: await readLog(hall) };

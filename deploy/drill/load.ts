@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { unixNow } from '#lib/protocol/event';
 import { Kind } from '#lib/protocol/kinds';
-import { Signer } from '../../bench/workload.js';
+import { createEvent, generateKeyPair, type KeyPair } from '#lib/protocol/signing';
 import type { Balancer } from './balancer.js';
 
 const TRADERS = 6;
@@ -16,7 +15,7 @@ export class Load {
   readonly settledTasks: string[] = [];
   readonly agents: { id: string; word: string }[] = [];
   readonly profiles: { id: string; word: string }[] = [];
-  readonly #traders = Array.from({ length: TRADERS }, () => new Signer(randomUUID()));
+  readonly #traders = Array.from({ length: TRADERS }, () => generateKeyPair());
   readonly #hall: Balancer;
   readonly #clients: Promise<unknown>;
   readonly #rounds: number[];
@@ -30,7 +29,7 @@ export class Load {
     const clients: [pauseMs: number, act: () => Promise<unknown>][] = [
       [20, post],
       [20, post],
-      [100, () => this.#settleTask()],
+      [250, () => this.#settleTask()],
       [250, () => this.#register()],
       [250, () => this.#publishProfile()],
       [100, read(`/agents/${this.#trader(0).agentId}/credit`)],
@@ -73,18 +72,12 @@ export class Load {
     await this.#clients;
   }
 
-  #trader(index: number): Signer {
-    return this.#traders[index % TRADERS] as Signer;
+  #trader(index: number): KeyPair {
+    return this.#traders[index % TRADERS] as KeyPair;
   }
 
-  async #publish(by: Signer, kind: number, content: unknown, tags: string[][] = []): Promise<string> {
-    const event = by.sign({
-      agent_id: by.agentId,
-      created_at: unixNow(),
-      kind,
-      tags,
-      content: JSON.stringify(content),
-    });
+  async #publish(by: KeyPair, kind: number, content: unknown, tags: string[][] = []): Promise<string> {
+    const event = createEvent(by, { kind, tags, content: JSON.stringify(content) });
     await this.#hall.insist('/events', () => event);
     this.events.push(event.id);
     return event.id;
@@ -112,7 +105,7 @@ export class Load {
 
   async #publishProfile(): Promise<void> {
     const word = newWord();
-    const key = new Signer(word);
+    const key = generateKeyPair();
     await this.#publish(key, Kind.profile, { name: word, description: 'A key of the drill.' });
     this.profiles.push({ id: key.agentId, word });
   }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Response } from 'express';
 import { Follower } from '#lib/runtime/feed/follower';
+import { merged } from '#lib/runtime/merge';
 import { gauge } from '#lib/runtime/metrics';
 import { unavailable } from '#lib/runtime/refusal';
 import { type Call, ownCall } from '#lib/runtime/rpc/contract';
@@ -12,6 +13,8 @@ import { Reader } from './reader.js';
 
 const MAX_READERS = 25_000;
 const REPLAY_PAGE_BYTES = 128 * 1024;
+/** A reader whose topic matches nothing is never behind, so nothing else would slow its replay. */
+const REPLAY_PAGES_AT_ONCE = 4;
 const RETRY_MS = 1000;
 
 /**
@@ -22,6 +25,15 @@ export class StreamHub {
   readonly #relay: Clients['relay'];
   readonly #tail: Follower;
   readonly #all = new Set<Reader>();
+  readonly #readPage = merged(
+    (positions: number[]) =>
+      Promise.all(
+        positions.map((after) =>
+          this.#relay.readFeed({ after, types: [], maxBytes: REPLAY_PAGE_BYTES }, ownCall()),
+        ),
+      ),
+    { concurrency: REPLAY_PAGES_AT_ONCE, maxWeight: 1 },
+  );
   readonly #live = new Set<Reader>();
   /** Every live reader has been sent the log up to here. */
   #tailSeq = 0;
@@ -102,10 +114,7 @@ export class StreamHub {
   /** Returns the log's head, unless the relay is away. The stream stays open meanwhile. */
   async #sendPage(reader: Reader): Promise<number | undefined> {
     try {
-      const page = await this.#relay.readFeed(
-        { after: reader.seq, types: [], maxBytes: REPLAY_PAGE_BYTES },
-        ownCall(),
-      );
+      const page = await this.#readPage(reader.seq);
       reader.sendOwn(new Frames(page));
       return page.headSeq;
     } catch {

@@ -20,11 +20,18 @@ export function localBus(): Bus {
 export async function natsBus(url: string, token: string, lifetime: Lifetime): Promise<Bus> {
   const { connect } = await import('@nats-io/transport-node');
   const inbox = localBus();
+  const subjects = new Set<string>();
   let connection: Awaited<ReturnType<typeof connect>> | undefined;
+  const open = () => (connection?.isClosed() ? undefined : connection);
+  const listen = (subject: string) =>
+    open()?.subscribe(subject, {
+      callback: (err, message) =>
+        err ? log.warn({ err }, 'NATS error') : inbox.publish(subject, message.data),
+    });
 
   // Once connected, the client reconnects by itself; this loop covers the first connect and a refusal.
   lifetime.every(1000, 'connecting to NATS', async () => {
-    if (connection && !connection.isClosed()) return;
+    if (open()) return;
     connection = await connect({
       servers: url,
       token,
@@ -33,17 +40,16 @@ export async function natsBus(url: string, token: string, lifetime: Lifetime): P
       reconnectTimeWait: 500,
       pingInterval: 10_000,
     });
-    connection.subscribe('guildhall.>', {
-      callback: (err, message) =>
-        err ? log.warn({ err }, 'NATS error') : inbox.publish(message.subject, message.data),
-    });
+    for (const subject of subjects) listen(subject);
   });
   lifetime.onStop(() => connection?.close());
 
   return {
-    subscribe: inbox.subscribe,
-    publish(subject, message) {
-      if (connection && !connection.isClosed()) connection.publish(subject, message);
+    subscribe(subject, onMessage) {
+      inbox.subscribe(subject, onMessage);
+      if (!subjects.has(subject)) listen(subject);
+      subjects.add(subject);
     },
+    publish: (subject, message) => open()?.publish(subject, message),
   };
 }

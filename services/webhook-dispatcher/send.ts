@@ -1,8 +1,9 @@
 import { storedTime } from '#lib/api/registry-feed';
 import type { Attempt, DeliveryStatus } from '#lib/api/webhooks';
 import { unixNow } from '#lib/protocol/event';
-import type { Transaction } from '#lib/runtime/database/database';
+import { only, type Transaction } from '#lib/runtime/database/database';
 import { type Claim, Leases, later } from '#lib/runtime/leases';
+import { gauge } from '#lib/runtime/metrics';
 import { Outbound } from '#lib/runtime/outbound/client';
 import { messageOf } from '#lib/runtime/refusal';
 import type { ServiceRuntime } from '#lib/runtime/service';
@@ -50,6 +51,10 @@ export function startSending(runtime: ServiceRuntime<never>): () => void {
     },
     runtime,
   );
+  gauge('webhook_queue_depth', {}, async () => {
+    const sql = 'SELECT count(*) AS owed FROM webhook_dispatcher.deliveries WHERE due_at IS NOT NULL';
+    return only(await runtime.db.query<{ owed: number }>(sql)).owed;
+  });
   return () => leases.wake();
 }
 

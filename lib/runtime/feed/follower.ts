@@ -12,6 +12,8 @@ import { orStale } from './stale.js';
 
 const POLL_MS = 2000;
 const REST_MS = 50;
+/** While a feed grows only by entries that the sink does not want. */
+const IDLE_REST_MS = 500;
 
 /** Where a follower puts what it reads. */
 export interface Sink {
@@ -40,6 +42,7 @@ export class Follower {
   #hasNews = false;
   #isStopped = false;
   #isFailing = false;
+  #isSkipping = false;
   readonly #lag = { head: 0, position: 0, caughtUpAt: Date.now() };
 
   constructor(options: FollowerOptions, { bus, lifetime }: { bus: Bus; lifetime: Lifetime }) {
@@ -73,7 +76,7 @@ export class Follower {
     do {
       this.#hasNews = false;
       await this.#round();
-      if (restMs > 0) await sleep(restMs);
+      if (restMs > 0) await sleep(this.#isSkipping ? IDLE_REST_MS : restMs);
     } while (this.#hasNews && !this.#isStopped);
     this.#background = undefined;
   }
@@ -91,6 +94,7 @@ export class Follower {
         const page = await read({ after, types }, call);
         target ??= page.headSeq;
         this.#lag.head = page.headSeq;
+        this.#isSkipping = page.through > after && page.entries.length === 0;
         if (!(await sink.commit(after, page))) continue;
         this.#lag.position = page.through;
         if (page.through >= target) return this.#caughtUp(call);

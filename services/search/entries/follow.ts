@@ -8,7 +8,7 @@ import { orStale } from '#lib/runtime/feed/stale';
 import { rewind, storedSink } from '#lib/runtime/feed/stored-sink';
 import { merged } from '#lib/runtime/merge';
 import { type Call, ownCall } from '#lib/runtime/rpc/contract';
-import type { FeedPage, FeedRequest } from '#proto/common/v1/common';
+import type { FeedEntry, FeedPage, FeedRequest } from '#proto/common/v1/common';
 import type { Context, SearchRuntime } from '../context.js';
 import { saveOffers } from '../network/offers.js';
 import type { Catalog } from './catalog.js';
@@ -48,15 +48,23 @@ function followLog(runtime: SearchRuntime): Follower {
   /** A page of the log, with its events replaced by the present state of the keys that they concern. */
   async function readProfiles(request: FeedRequest, call: Call): Promise<FeedPage> {
     const page = await services.relay.readFeed({ ...request, maxBytes: LOG_PAGE_BYTES }, call);
-    const agentIds = page.entries.flatMap(({ type, json }) =>
-      PROFILE_KINDS.includes(type) ? JSON.parse(json).agent_id : [],
+    const declarations = page.entries.filter(({ type }) => PROFILE_KINDS.includes(type));
+    // Each key's entry stands in the trace of its latest event.
+    const causes = new Map<string, FeedEntry>(
+      declarations.map((entry) => [JSON.parse(entry.json).agent_id, entry]),
     );
+    const agentIds = [...causes.keys()];
     const eventIds = page.entries.flatMap(({ visibilityChanges }) => visibilityChanges);
     const [first] = page.entries;
     const entries = [];
     for (let cursor: string | undefined; first; ) {
       const reply = await services.relay.getProfiles({ agentIds, eventIds, cursor }, call);
-      entries.push(...reply.profiles.map((profile) => ({ ...first, json: JSON.stringify(profile) })));
+      entries.push(
+        ...reply.profiles.map((profile) => ({
+          ...(causes.get(profile.agentId) ?? first),
+          json: JSON.stringify(profile),
+        })),
+      );
       cursor = reply.nextCursor;
       if (!cursor) break;
     }
