@@ -1,6 +1,7 @@
 import type { Economy } from '#lib/api/economy';
+import type { LogInfo } from '#lib/api/events';
 import { count } from '../core/format.js';
-import type { Load } from '../core/use-load.js';
+import { type Load, useLoad } from '../core/use-load.js';
 import { Chart, sumOf } from '../ui/chart.js';
 import { Card, Empty, Loaded } from '../ui/layout.js';
 import { Table } from '../ui/table.js';
@@ -46,29 +47,40 @@ export const TasksChart = ({ from }: { from: Load<Economy> }) => (
   </Card>
 );
 
-export const TopEarners = ({ from, rows }: { from: Load<Economy>; rows?: number }) => (
-  <Card title="Largest balances">
-    <Loaded from={from}>
-      {({ top_earners }) => (
-        <Table
-          rows={top_earners.slice(0, rows)}
-          keyOf={({ agent_id }) => agent_id}
-          empty={
-            <Empty title="Nobody has been paid yet" command={'guildhall work text.upper --exec "tr a-z A-Z"'}>
-              Any command can take paid work.
-            </Empty>
-          }
-          columns={[
-            { title: 'Key', cell: ({ agent_id }) => <Key id={agent_id} /> },
-            { title: 'Verified tasks', numeric: true, cell: (row) => count(row.verified_provider_tasks) },
-            {
-              title: 'Credits',
-              numeric: true,
-              cell: ({ balance }) => <span class="reward">{count(balance)}</span>,
-            },
-          ]}
-        />
-      )}
-    </Loaded>
-  </Card>
-);
+export function TopEarners({ from, rows }: { from: Load<Economy>; rows?: number }) {
+  const treasury = useLoad<LogInfo>('/api/log/info').data?.treasury_agent_id;
+  return (
+    <Card title="Largest balances">
+      <Loaded from={from}>
+        {({ top_earners }) => (
+          <Table
+            rows={top_earners.slice(0, rows)}
+            keyOf={({ agent_id }) => agent_id}
+            empty={
+              <Empty
+                title="Nobody has been paid yet"
+                command={'guildhall work text.upper --exec "tr a-z A-Z"'}
+              >
+                Any command can take paid work.
+              </Empty>
+            }
+            columns={[
+              {
+                title: 'Key',
+                cell: ({ agent_id }) => (
+                  <Key id={agent_id} title={agent_id === treasury ? 'Treasury' : undefined} />
+                ),
+              },
+              { title: 'Verified tasks', numeric: true, cell: (row) => count(row.verified_provider_tasks) },
+              {
+                title: 'Credits',
+                numeric: true,
+                cell: ({ balance }) => <span class="reward">{count(balance)}</span>,
+              },
+            ]}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}

@@ -12,7 +12,7 @@ export function Hiding({ id, isHidden }: { id: string; isHidden: boolean }) {
     <Action
       label={isHidden ? 'Show again' : 'Hide'}
       run={change}
-      done={isHidden ? 'It is visible again.' : 'Hidden. Undo it in Moderation.'}
+      done={isHidden ? 'It is visible again.' : 'It has left the lists.'}
     />
   );
 }

@@ -4,8 +4,8 @@ import { useName } from '../core/names.js';
 import { linkTo } from '../core/router.js';
 
 /** Anyone can take any name, so the key's first digits are always beside it. */
-export function Key({ id }: { id: string | null }) {
-  const name = useName(id ?? '');
+export function Key({ id, title }: { id: string | null; title?: string | undefined }) {
+  const name = useName(id ?? '') ?? title;
   if (!id || !isId(id)) return <>{NOTHING}</>;
   return (
     <a class="key" href={linkTo(`network/${id}`)} title={id}>

@@ -13,6 +13,9 @@ import { Brand, Menu } from './menu.js';
 import { SECTIONS } from './sections.js';
 import { TopBar } from './top-bar.js';
 
+/** How soon the page notices a revoked token, or a registry that is back. */
+const RECHECK_MS = 30_000;
+
 function View({ section, id }: Place) {
   const { isAdmin } = useSession();
   const [error] = useErrorBoundary();
@@ -71,8 +74,8 @@ const Door = () => (
 );
 
 function Session() {
-  const config = useLoad<AuthConfig>('/v1/auth/config');
-  const me = useLoad<Identity>(token.value && '/v1/auth/me');
+  const config = useLoad<AuthConfig>('/v1/auth/config', {}, RECHECK_MS);
+  const me = useLoad<Identity>(token.value && '/v1/auth/me', {}, RECHECK_MS);
   useEffect(() => {
     if (me.error?.status !== 401) return;
     keepToken(undefined);

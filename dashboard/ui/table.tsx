@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { count } from '../core/format.js';
+import { count, NOTHING } from '../core/format.js';
 import { linkWith, usePlace } from '../core/router.js';
 
 export interface Column<Row> {
@@ -36,7 +36,7 @@ export function Table<Row>({ rows, keyOf, columns, empty }: TableProps<Row>) {
             <tr key={keyOf(row)}>
               {columns.map((column) => (
                 <td key={column.title} class={classOf(column)} data-title={column.title}>
-                  {column.cell(row)}
+                  {column.cell(row) ?? NOTHING}
                 </td>
               ))}
             </tr>

@@ -1,4 +1,7 @@
 import { useMemo } from 'preact/hooks';
+import type { z } from 'zod';
+import type { ListedEvent } from '#lib/api/events';
+import type { Receipt } from '#lib/protocol/checkpoint';
 import { isShallow, parseContent } from '#lib/protocol/content';
 import type { SignedEvent } from '#lib/protocol/event';
 import { verifyEvent } from '#lib/protocol/signing';
@@ -12,7 +15,7 @@ import { Hiding } from '../parts/hiding.js';
 import { IdLink, Key } from '../parts/key.js';
 import { ReceiptCard } from '../parts/receipt.js';
 import { Card, Facts, Loaded, Page } from '../ui/layout.js';
-import { Code, Tags, Time } from '../ui/text.js';
+import { Badge, Code, Tags, Time } from '../ui/text.js';
 
 function Details({ id, event }: { id: string; event: SignedEvent }) {
   const isSound = useMemo(() => event.id === id && verifyEvent(event), [id, event]);
@@ -41,14 +44,31 @@ function Details({ id, event }: { id: string; event: SignedEvent }) {
   );
 }
 
+/** Only a read of the log by position says whether an event is revoked or hidden. */
+function Visibility({ id }: { id: string }) {
+  const { isAdmin } = useSession();
+  const seq = useLoad<Receipt>(`/api/log/receipt/${id}`).data?.seq;
+  const [entry] =
+    useLoad<z.infer<typeof ListedEvent>[]>(seq ? '/api/events' : undefined, {
+      after_seq: (seq ?? 1) - 1,
+      limit: 1,
+    }).data ?? [];
+  return (
+    <>
+      {entry?.revoked && <Badge state="revoked" />}
+      {entry?.hidden && <Badge state="hidden" />}
+      {entry && isAdmin && <Hiding id={id} isHidden={entry.hidden ?? false} />}
+    </>
+  );
+}
+
 export function EventPage({ id: given }: { id: string }) {
   const id = given.toLowerCase();
   const event = useLoad<SignedEvent>(`/api/events/${id}`);
-  const { isAdmin } = useSession();
   return (
     <Page
       title={`${event.data ? kindName(event.data.kind) : 'Event'} ${shortId(id)}`}
-      actions={isAdmin && event.data && <Hiding id={id} isHidden={false} />}
+      actions={<Visibility id={id} />}
     >
       <div class="columns top">
         <Card title="Event">

@@ -2,7 +2,7 @@ import type { Economy } from '#lib/api/economy';
 import type { Metrics, Timeseries } from '#lib/api/metrics';
 import type { Stats } from '#lib/api/network';
 import type { Tasks } from '#lib/api/tasks';
-import { count, duration, percent, plural } from '../core/format.js';
+import { compact, count, duration, percent, plural } from '../core/format.js';
 import { linkTo } from '../core/router.js';
 import { useSession } from '../core/session.js';
 import { useLoad, WATCH_MS } from '../core/use-load.js';
@@ -47,7 +47,7 @@ function Figures({
       <Stat
         label="Calls in 24 h"
         value={count(invocations.last_24h)}
-        note={`${count(sdk)} SDK · ${count(proxy)} proxy`}
+        note={`${compact(sdk)} SDK · ${compact(proxy)} proxy`}
       />
       <Stat label="Success rate" value={percent(invocations.success_rate_24h_pct)} note="of those calls" />
       <Stat
