@@ -29,7 +29,7 @@ const TELLING: Record<number, string[]> = {
   [Kind.request]: ['capability', 'input'],
   [Kind.accept]: [],
   [Kind.result]: ['output'],
-  [Kind.verdict]: ['verdict', 'reason'],
+  [Kind.verdict]: ['verdict'],
   [Kind.payment]: ['disposition'],
   [Kind.cancel]: ['reason'],
   [Kind.appointment]: ['role', 'agent_id'],

@@ -1,5 +1,5 @@
 import type { TaskThread } from '#lib/api/tasks';
-import { asText, contentFields, type Fields, payloadOf } from '#lib/protocol/content';
+import { asList, asText, contentFields, type Fields, payloadOf } from '#lib/protocol/content';
 import type { SignedEvent } from '#lib/protocol/event';
 import { Kind } from '#lib/protocol/kinds';
 import { creditAmount, paysCredit } from '#lib/protocol/terms';
@@ -17,7 +17,7 @@ const STEPS: Record<number, [title: string, field?: string]> = {
   [Kind.request]: ['Requested', 'input'],
   [Kind.accept]: ['Accepted'],
   [Kind.result]: ['Delivered', 'output'],
-  [Kind.verdict]: ['Judged', 'reason'],
+  [Kind.verdict]: ['Judged'],
   [Kind.payment]: ['Acknowledged', 'disposition'],
   [Kind.cancel]: ['Cancelled', 'reason'],
 };
@@ -26,6 +26,8 @@ function Step({ event, receivedAt }: { event: SignedEvent; receivedAt?: number }
   const [title, field = ''] = STEPS[event.kind] ?? [];
   const fields = payloadOf(event);
   const isCounted = receivedAt !== undefined;
+  const reasons =
+    event.kind === Kind.verdict ? asList(fields.reasons).flatMap((item) => asText(item) ?? []) : [];
   return (
     <li class={isCounted ? undefined : 'ignored'}>
       <div class="row">
@@ -37,6 +39,7 @@ function Step({ event, receivedAt }: { event: SignedEvent; receivedAt?: number }
         </small>
       </div>
       {isCounted && field && Object.hasOwn(fields, field) && <Code value={fields[field]} />}
+      {isCounted && reasons.length > 0 && <Code value={reasons.join('\n')} />}
     </li>
   );
 }

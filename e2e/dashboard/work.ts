@@ -16,10 +16,11 @@ export function workTests(hall: Hall, open: OpenTab): void {
     await worker.about(task, Kind.accept);
     await late.about(task, Kind.accept);
     await worker.about(task, Kind.result, { output: 'door hinge' });
-    await judge.about(task, Kind.verdict, { verdict: 'passed' });
+    await judge.about(task, Kind.verdict, { verdict: 'passed', reasons: ['Close enough'] });
     await new Agent(hall).publish(Kind.vote, { score: 1 }, [['p', worker.id]]);
     await tab.follow('text.rhyme', tab.region('Judged'));
     await tab.sees('door hinge');
+    await tab.sees('Close enough');
     assert.deepEqual(await tab.page.locator('.card > .timeline b').allInnerTexts(), [
       'Requested',
       'Accepted',
