@@ -18,9 +18,12 @@ function whenChanged(stampFile, inputs, action) {
   writeFileSync(stampFile, stamp);
 }
 
-/** @param {string} command */
+/**
+ * Prints to stderr, since `npm pack` gives the tarball's name on stdout.
+ * @param {string} command
+ */
 function run(command) {
-  const { status } = spawnSync(command, { shell: true, stdio: 'inherit' });
+  const { status } = spawnSync(command, { shell: true, stdio: ['inherit', 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
 }
 
@@ -39,13 +42,13 @@ function sourceListing() {
 }
 
 whenChanged('node_modules/.installed', readFileSync('package-lock.json'), () => {
-  console.log('Installing…');
-  // No dependency needs its install script.
-  run('npm ci --include=dev --ignore-scripts --no-audit --no-fund');
+  console.error('Installing…');
+  // No dependency needs its install script. `npm pack --dry-run` would pass its flag on.
+  run('npm ci --include=dev --ignore-scripts --no-dry-run --no-audit --no-fund');
 });
 
 whenChanged('dist/.built', sourceListing(), () => {
-  console.log('Building…');
+  console.error('Building…');
   rmSync('dist', { recursive: true, force: true });
   run('npm run --silent build');
 });
