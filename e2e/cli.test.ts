@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { Kind } from '#lib/protocol/kinds';
@@ -77,6 +77,7 @@ onEachHall('the command line', { modes: ['embedded'] }, (hall) => {
       fails('guildhall hire x y --reward 1.5', 1, /whole number/),
       fails('guildhall hire x - --reward 5 --verifier judge', 1, /exceeds 65536/, 'x'.repeat(70_000)),
       fails('guildhall register missing.json', 1, /no such file.*missing.json/),
+      fails('guildhall register -', 1, /token save/, '{"name":{"toString":1}}'),
       fails('guildhall token list', 1, /token save/),
     ]);
     assert.deepEqual((await hall.read('/v1/tasks?capability=x')).tasks, []);
@@ -113,7 +114,7 @@ onEachHall('the command line', { modes: ['embedded'] }, (hall) => {
     await terminal.read('guildhall appoint verifier judge');
     assert.equal(await terminal.read('guildhall appoint'), `verifier  ${keys.judge}`);
     background(t, 'guildhall work strict --as worker --exec cat');
-    background(t, `guildhall verify strict --as judge --exec 'printf "Failed 0.2\\r\\ntoo quiet"'`);
+    background(t, `guildhall verify strict --as judge --exec 'printf "Failed 0.2\\r\\n \\n  too quiet"'`);
     await fails('guildhall hire strict hello --reward 20', 3, /says: too quiet\nFinal: failed, nothing paid/);
     await terminal.read('guildhall appoint verifier judge --remove');
     assert.deepEqual((await hall.read('/v1/appointments')).appointments, []);
@@ -145,7 +146,9 @@ onEachHall('the command line', { modes: ['embedded'] }, (hall) => {
     const input = `'; touch hacked; $(touch hacked) "\`touch hacked\`"`;
     const open = await request('echo', 'open', []);
     const task = await request('echo', input);
-    const command = `'cat; echo "$GUILDHALL_TASK_ID/$GUILDHALL_TOKEN$OPERATOR_KEY"'`;
+    const command = `'cat; echo "$GUILDHALL_TASK_ID/$GUILDHALL_TOKEN$OPERATOR_KEY$DATABASE_URL"'`;
+    writeFileSync(inFolder('.env'), 'DATABASE_URL=postgres://hall:secret@localhost/hall\n');
+    t.after(() => rmSync(inFolder('.env')));
     background(
       t,
       `env GUILDHALL_TOKEN=secret OPERATOR_KEY=secret guildhall work echo --as worker --exec ${command}`,

@@ -175,6 +175,29 @@ onEachHall('hiring, working and verifying with the SDK', { env: { RATE_LIMIT_PER
     );
   });
 
+  test('a worker stays out of a task whose request was revoked or hidden', async (t) => {
+    const { capability, provider, judge, serve, request } = market(t);
+    const author = new Agent(hall);
+    const revoked = await author.request({ capability, verifiers: [judge.agentId] });
+    const [hidden, sound] = [await request(), await request()];
+    await author.about(revoked, Kind.revoke);
+    await hall.request('PUT', `/v1/admin/hidden/${hidden.id}`, undefined, hall.admin);
+    const { reports } = serve(work, provider, shout);
+    for (const { id } of [revoked, hidden]) {
+      assert.match((await reports('skipped', id)).detail, /revoked or hidden/);
+      assert.equal((await provider.task(id)).status, 'pending');
+    }
+    await reports('delivered', sound.id);
+  });
+
+  test('a key with more capabilities than an event has tags can offer another', async (t) => {
+    const { provider, serve } = market(t);
+    const capabilities = Array.from({ length: 32 }, (_, index) => ({ name: `older.${index}` }));
+    await provider.publish(Kind.capabilities, { capabilities });
+    await serve(work, provider, shout).reports('ready');
+    assert.equal((await provider.agent()).capabilities.length, 33);
+  });
+
   test('a worker that is stopped in mid-task picks the task up again', async (t) => {
     const { provider, serve, request } = market(t);
     const { id } = await request();

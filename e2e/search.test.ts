@@ -98,6 +98,19 @@ onEachHall('the directory', { replicas: { search: 2 } }, (hall) => {
       );
     });
 
+    it("shows each edit at once at /agents/search, and never an owner's view to others", async () => {
+      const endpoint_url = 'https://loom.example/run?key=hunter2';
+      const id = await register(hall, 'Loom', 'Weaves tapestries', { endpoint_url });
+      const shown = async (headers?) => (await hall.read('/agents/search?q=loom', headers)).results[0].agent;
+      for (const version of ['2.0.0', '3.0.0']) {
+        await change(hall, 'PUT', `/agents/${id}`, { version });
+        for (const headers of [hall.admin, undefined, undefined, hall.admin]) {
+          const agent = await shown(headers);
+          assert.deepEqual([agent.version, agent.endpoint_url === endpoint_url], [version, !!headers]);
+        }
+      }
+    });
+
     it('puts an exact name or id first, and reads any script', async () => {
       await register(hall, 'Echo Echo Chamber', 'Echo chamber, echo chamber');
       const named = await register(hall, 'Écho Chamber', 'Measures the acoustics of rooms');

@@ -1,3 +1,4 @@
+import dotenv from 'dotenv';
 import { execa } from 'execa';
 import { MAX_CONTENT_BYTES } from '#lib/protocol/limits';
 import { SECRET_NAMES } from '#lib/runtime/secrets';
@@ -5,7 +6,16 @@ import type { Job } from '../../sdk/typescript/src/index.js';
 import { decode } from './text.js';
 
 /** The command handles strangers' input, so it is not handed the hall's secrets. */
-const WITHHELD = ['GUILDHALL_TOKEN', ...SECRET_NAMES].flatMap((name) => [name, `${name}_FILE`]);
+const WITHHELD = [
+  ...['GUILDHALL_TOKEN', 'GUILDHALL_A2A_AUTHORIZATION', ...SECRET_NAMES].flatMap((name) => [
+    name,
+    `${name}_FILE`,
+  ]),
+  // Every command loads `.env`, which in a hall's folder has its database and its providers' keys.
+  ...Object.entries(dotenv.config({ quiet: true, processEnv: {} }).parsed ?? {})
+    .filter(([name, value]) => process.env[name] === value)
+    .map(([name]) => name),
+];
 
 /** Runs the user's shell command and returns what it prints. A task's text reaches it only on stdin. */
 export async function runCommand(command: string, stdin: string, job: Job): Promise<string> {

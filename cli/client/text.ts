@@ -14,6 +14,9 @@ export const clipped = (text: string, length: number): string =>
 /** Text as it is, and anything else as JSON. */
 export const textOf = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
+/** The lines that are not blank, trimmed. */
+export const linesOf = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || []);
+
 /** Rows as lines, with their columns aligned. */
 export function table(rows: (string | number)[][]): string[] {
   const cells = rows.map((row) => row.map((cell) => printable(`${cell}`)));

@@ -1,5 +1,6 @@
 import { only } from '#lib/runtime/database/database';
 import type { Service } from '#lib/runtime/service';
+import { AgentRecords } from './agent-records.js';
 import type { Context } from './context.js';
 import { listDirectory } from './directory.js';
 import { Catalog } from './entries/catalog.js';
@@ -19,10 +20,12 @@ const service: Service<'search', 'relay' | 'ledger' | 'registry'> = {
   async start(runtime) {
     const { hall } = only(await runtime.db.query<{ hall: string }>('SELECT hall FROM search.head'));
     const catalog = new Catalog();
+    const records = new AgentRecords(runtime);
     const context: Context = {
       ...runtime,
       catalog,
-      catchUp: followSources(runtime, catalog),
+      records,
+      catchUp: followSources(runtime, catalog, records),
       meanings: new Meanings(runtime, catalog, hall),
     };
 

@@ -15,7 +15,7 @@ export async function searchAgents(
   const filter = requireAll({ type: 'agent', status, hosting, protocol, tag, capability });
   const { mode, hits } = await find(context, { text: q, filter, limit }, call);
   const relevance = new Map(hits.map(({ entry, score }) => [entry.id, score]));
-  const { records } = await context.services.registry.getAgents({ ids: [...relevance.keys()] }, call);
+  const records = await context.records.read([...relevance.keys()], call);
 
   const results = records.map(({ id, json }) => {
     // How far apart two unit vectors are when their cosine is the relevance.

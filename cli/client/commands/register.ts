@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { asFields, isFields } from '#lib/protocol/content';
+import { asFields, asText, isFields } from '#lib/protocol/content';
 import { SetupError } from '#lib/runtime/refusal';
 import { reasonOf } from '../../../sdk/typescript/src/errors.js';
 import type { Session } from '../session.js';
@@ -44,5 +44,5 @@ async function open(source: string): Promise<AsyncIterable<Uint8Array>> {
 function isServer(document: Record<string, unknown>): boolean {
   const { name, packages, remotes } = { ...document, ...asFields(document.server) };
   if (['skills', 'supportedInterfaces', 'url'].some((field) => field in document)) return false;
-  return Boolean(packages ?? remotes) || /^[\w.-]+\/[\w.-]+$/.test(`${name}`);
+  return Boolean(packages ?? remotes) || /^[\w.-]+\/[\w.-]+$/.test(asText(name) ?? '');
 }

@@ -5,7 +5,7 @@ import * as sdk from '../../../sdk/typescript/src/index.js';
 import { agentIdOf } from '../home.js';
 import { runCommand } from '../run-command.js';
 import { interrupts, type Session } from '../session.js';
-import { clipped, parseJson, short, textOf } from '../text.js';
+import { clipped, linesOf, parseJson, short, textOf } from '../text.js';
 
 interface ServeFlags {
   concurrency: number;
@@ -62,7 +62,7 @@ export async function work(session: Session, capability: string, flags: WorkFlag
 
 /** The verdict is printed, because an exit code cannot tell a failed result from a judge that crashed. */
 function judgementIn(printed: string): sdk.Judgement {
-  const [first = '', ...reasons] = printed.trim().split(/\s*\n\s*/);
+  const [first = '', ...reasons] = linesOf(printed);
   const [, word, score] = /^(\w+)(?:\s+([\d.]+))?$/.exec(first.toLowerCase()) ?? [];
   const verdict = asOneOf(word, VERDICTS);
   if (!verdict)

@@ -157,6 +157,33 @@ class Tasks(HallCase):
             self.serve(work, self.member(), shout, allow_open=True)("delivered").task_id, task_id
         )
 
+    def test_a_worker_stays_out_of_a_revoked_request(self):
+        self.requester.publish(9, {}, [["e", self.request()]])
+        self.assertIn("revoked", self.serve(work, self.provider, shout)("skipped").detail)
+        self.assertEqual(self.posted(), ["pending"])
+
+    def test_a_key_with_more_capabilities_than_an_event_has_tags_can_offer_another(self):
+        self.provider.publish(Kind.CAPABILITIES, {"capabilities": [{"name": f"old.{n}"} for n in range(32)]})
+        self.serve(work, self.provider, shout)("ready")
+        self.assertEqual(len(self.provider.agent()["capabilities"]), 33)
+
+    def test_a_judge_reads_a_result_as_other_clients_do(self):
+        seen = []
+        judged = self.serve(verify, self.judge, lambda result: seen.append(result.output) or True)
+        for extra in ["9" * 5000, "NaN"]:
+            content = f'{{"output": "good", "extra": {extra}}}'
+            self.provider.publish(Kind.RESULT, content, [["e", self.request(note=extra)]])
+            judged("judged")
+        self.assertEqual(seen, ["good", None])
+
+    def test_a_worker_does_not_accept_a_request_that_it_cannot_read(self):
+        terms = {"capability": self.capability, "constraints": {"verifiers": [self.judge.agent_id]}}
+        self.requester.publish(
+            Kind.REQUEST, f'{json.dumps(terms)[:-1]}, "input": {"[" * 20_000}{"]" * 20_000}}}'
+        )
+        self.assertIn("too deeply", self.serve(work, self.provider, shout, min_reward=0)("failed").detail)
+        self.assertEqual(self.posted(), ["pending"])
+
     def test_a_worker_picks_up_its_accepted_task_and_a_truthy_answer_is_no_verdict(self):
         task_id = self.request()
         self.provider.publish(Kind.ACCEPT, {}, [["e", task_id]])

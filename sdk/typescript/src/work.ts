@@ -1,6 +1,8 @@
 import { feeOf } from '../../../lib/protocol/book.js';
 import { asFields, asText } from '../../../lib/protocol/content.js';
+import type { SignedEvent } from '../../../lib/protocol/event.js';
 import { Kind } from '../../../lib/protocol/kinds.js';
+import { MAX_TAGS } from '../../../lib/protocol/limits.js';
 import { checkedId, type Guildhall } from './client.js';
 import { GuildhallError } from './errors.js';
 import { statedTerms } from './outcome.js';
@@ -108,9 +110,19 @@ async function win(
   if (statedTerms(before).providers?.includes(hall.agentId) === false) {
     return { type: 'skipped', detail: 'it is reserved for other keys' };
   }
+  if (before.request && !(await isVisible(hall, before.request))) {
+    return { type: 'skipped', detail: 'its request was revoked or hidden' };
+  }
   const accept = await hall.publish(Kind.accept, { nonce: newNonce() }, tags);
   const after = await hall.task(task_id);
   return after.winning_accept_id === accept.id ? undefined : lost(after.status);
+}
+
+/** The ledger keeps a revoked or hidden request pending. Lists of events leave it out. */
+async function isVisible(hall: Guildhall, { id, kind, agent_id, created_at }: SignedEvent): Promise<boolean> {
+  const sameSecond = { kinds: [kind], authors: [agent_id], since: created_at, until: created_at };
+  for await (const event of hall.events(sameSecond)) if (event.id === id) return true;
+  return false;
 }
 
 /** A declaration replaces the one before, so this one repeats the key's other capabilities. */
@@ -124,5 +136,5 @@ async function declare(hall: Guildhall, name: string, description: string | unde
     { ...asFields(current), name, description },
   ];
   const tags = capabilities.flatMap((entry) => nameOf(entry) ?? []).map((offered) => ['cap', offered]);
-  await hall.publish(Kind.capabilities, { capabilities }, tags);
+  await hall.publish(Kind.capabilities, { capabilities }, tags.slice(-MAX_TAGS));
 }

@@ -9,6 +9,7 @@ import { rewind, storedSink } from '#lib/runtime/feed/stored-sink';
 import { merged } from '#lib/runtime/merge';
 import { type Call, ownCall } from '#lib/runtime/rpc/contract';
 import type { FeedEntry, FeedPage, FeedRequest } from '#proto/common/v1/common';
+import type { AgentRecords } from '../agent-records.js';
 import type { Context, SearchRuntime } from '../context.js';
 import { saveOffers } from '../network/offers.js';
 import type { Catalog } from './catalog.js';
@@ -23,7 +24,7 @@ const LOG_PAGE_BYTES = 128 * 1024;
 
 const PROFILE_KINDS = [Kind.profile, Kind.capabilities].map(String);
 
-function followRegistry(runtime: SearchRuntime): Follower {
+function followRegistry(runtime: SearchRuntime, records: AgentRecords): Follower {
   const { db, bus, services } = runtime;
   const sourcesIn = ({ entries }: FeedPage) =>
     entries.map(({ type, json }) => (type === 'agent' ? agentSource : mcpSource)(JSON.parse(json)));
@@ -31,7 +32,11 @@ function followRegistry(runtime: SearchRuntime): Follower {
     {
       feed: 'registry',
       types: ['agent', 'mcp'],
-      read: services.registry.readFeed,
+      async read(request, call) {
+        const page = await services.registry.readFeed(request, call);
+        records.noteHead(page.headSeq);
+        return page;
+      },
       sink: storedSink(db, {
         schema: 'search',
         name: 'registry',
@@ -90,8 +95,12 @@ function followLog(runtime: SearchRuntime): Follower {
   );
 }
 
-export function followSources(runtime: SearchRuntime, catalog: Catalog): Context['catchUp'] {
-  const sources = [followRegistry(runtime), followLog(runtime)];
+export function followSources(
+  runtime: SearchRuntime,
+  catalog: Catalog,
+  records: AgentRecords,
+): Context['catchUp'] {
+  const sources = [followRegistry(runtime, records), followLog(runtime)];
   const entries = new Follower(
     {
       feed: 'search',

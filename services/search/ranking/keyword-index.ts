@@ -1,4 +1,4 @@
-import { type Entry, labelsOf, nameLabel } from '../entries/entry.js';
+import { type Entry, label, labelsOf, nameLabel } from '../entries/entry.js';
 import { countIn, type Filter, Postings, slotIn } from './postings.js';
 import { documentTerms, queryTerms } from './terms.js';
 import { type Scored, Top } from './top.js';
@@ -50,9 +50,12 @@ export class KeywordIndex {
       const slot = postings.slotOf(key);
       return slot !== undefined && passing[slot] ? (scores[slot] as number) / (ceiling || 1) : undefined;
     };
+    // Anyone can take another's key as a name, so the key's own entry leaves no room for those.
+    const owners = postings.keysWith(label('key', query));
+    const named = owners.length > 0 ? owners : postings.keysWith(nameLabel(query));
     return {
       scoreOf,
-      named: postings.keysWith(nameLabel(query)).filter((key) => scoreOf(key) !== undefined),
+      named: named.filter((key) => scoreOf(key) !== undefined),
       best(limit) {
         const top = new Top(limit);
         for (const slot of matched) {

@@ -84,6 +84,13 @@ describe('keyword ranking', () => {
     assert.deepEqual(await keysFor(index, 'bot cafe'), ['eager', 'named']);
   });
 
+  it("puts a key's own entry before one that has taken the key as its name", async () => {
+    const [index, agentKey] = [new KeywordIndex(), 'f'.repeat(64)];
+    index.put('owner', entryOf({ aliases: [agentKey], agentKey }));
+    index.put('impostor', entryOf({ name: agentKey }));
+    assert.deepEqual(await keysFor(index, agentKey), ['owner', 'impostor']);
+  });
+
   it('scores after any edits and deletions as an index that never saw them does', () => {
     const text = fc
       .array(fc.constantFrom('red', 'green', 'blue', 'fox', 'owl', '天気'))

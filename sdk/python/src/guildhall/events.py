@@ -7,7 +7,7 @@ import re
 import secrets
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, TypedDict
+from typing import Any, NoReturn, TypedDict
 
 from nacl.exceptions import BadSignatureError
 from nacl.signing import SigningKey, VerifyKey
@@ -17,6 +17,9 @@ from .errors import GuildhallError
 MIN_POW_BITS = 12
 MAX_POW_BITS = 24
 MAX_CONTENT_BYTES = 65_536
+MAX_TAGS = 32
+# Python may refuse to convert a longer integer.
+MAX_INT_DIGITS = 640
 
 
 class Kind(IntEnum):
@@ -155,10 +158,28 @@ def as_texts(value: object) -> list[str]:
     return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
+def _whole(digits: str) -> int | float:
+    return int(digits) if len(digits) <= MAX_INT_DIGITS else float(digits)
+
+
+def _not_json(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not JSON")
+
+
+def exact_fields_in(text: str) -> dict[str, Any]:
+    """The fields that the hall reads in `text`. Credit moves on these, so it raises if it cannot tell."""
+    try:
+        return as_fields(json.loads(text, parse_int=_whole, parse_constant=_not_json))
+    except ValueError:
+        return {}
+    except RecursionError:
+        raise GuildhallError("the event's content is nested too deeply to read") from None
+
+
 def fields_in(text: str) -> dict[str, Any]:
     try:
-        return as_fields(json.loads(text))
-    except (ValueError, RecursionError):
+        return exact_fields_in(text)
+    except GuildhallError:
         return {}
 
 

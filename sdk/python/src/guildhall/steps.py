@@ -9,7 +9,7 @@ from typing import Any
 
 from .client import Fields, Guildhall
 from .errors import GuildhallError
-from .events import Event, fields_in
+from .events import Event, exact_fields_in
 
 # Other clients may leave the topic off a step, and a deadline passes without any event.
 POLL_SECONDS = 3
@@ -30,11 +30,11 @@ def persistent(hall: Guildhall, stop: threading.Event | None) -> Guildhall:
 def request_of(task: Fields) -> Fields:
     if not task["request"]:
         raise GuildhallError(f"the hall has no request with the id {task['task_id']}")
-    return fields_in(task["request"]["content"])
+    return exact_fields_in(task["request"]["content"])
 
 
 def output_of(task: Fields) -> Any:
-    return fields_in(task["results"][0]["content"]).get("output") if task["results"] else None
+    return exact_fields_in(task["results"][0]["content"]).get("output") if task["results"] else None
 
 
 def is_counted(task: Fields, event: Event) -> bool:

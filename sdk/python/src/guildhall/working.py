@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .client import Fields, Guildhall
 from .errors import GuildhallError
-from .events import Kind, as_fields, as_texts, checked_id, tag_values
+from .events import MAX_TAGS, Event, Kind, as_fields, as_texts, checked_id, tag_values
 from .serving import LIST_PAGE, Activity, Job, in_time, serve
 from .steps import check_whole, is_counted, request_of, step_tags
 
@@ -65,7 +65,7 @@ class _Work:
         offered = {**as_fields(current), "name": self.capability, **described}
         entries = [*(entry for entry in declared if entry is not current), offered]
         tags = [["cap", name] for name in as_texts([_name_of(entry) for entry in entries])]
-        hall.publish(Kind.CAPABILITIES, {"capabilities": entries}, tags)
+        hall.publish(Kind.CAPABILITIES, {"capabilities": entries}, tags[-MAX_TAGS:])
 
     def find(self, hall: Guildhall) -> Iterator[Fields]:
         yield from hall.tasks(capability=self.capability, status="pending", limit=LIST_PAGE)
@@ -130,9 +130,18 @@ class _Work:
         for keys in (providers, tag_values(before["request"], "bootstrap_for")):
             if keys and self.me not in map(str.lower, keys):
                 return Activity("skipped", task_id, "it is reserved for other keys")
+        if not _is_visible(hall, before["request"]):
+            return Activity("skipped", task_id, "its request was revoked or hidden")
         accept = hall.publish(Kind.ACCEPT, {"nonce": secrets.token_hex(12)}, tags)
         after = hall.task(task_id)
         return None if after["winning_accept_id"] == accept["id"] else _lost(after)
+
+
+def _is_visible(hall: Guildhall, request: Event) -> bool:
+    """The ledger keeps a revoked or hidden request pending. Lists of events leave it out."""
+    second = request["created_at"]
+    listed = hall.events(kinds=[Kind.REQUEST], authors=[request["agent_id"]], since=second, until=second)
+    return any(event["id"] == request["id"] for event in listed)
 
 
 def _lost(task: Fields) -> Activity:
