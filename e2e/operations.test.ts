@@ -204,7 +204,7 @@ onEachHall(
     });
 
     test('a dump of a running hall restores to one that answers the same and takes new events', async (t) => {
-      const { DATABASE_URL, DATA_DIR, OPERATOR_KEY, ADMIN_TOKEN } = hall.settings;
+      const { DATABASE_URL, DATA_DIR, OPERATOR_KEY, ADMIN_TOKEN, REGISTRY_URL } = hall.settings;
       const run = (program, ...args) => promisify(execFile)(postgresProgram(program), args);
       const dump = join(DATA_DIR, 'hall.dump');
       const target = DATABASE_URL.replace(/postgres$/, 'restored');
@@ -222,7 +222,8 @@ onEachHall(
 
       const restored = new Hall('embedded');
       t.after(() => restored.stop());
-      await restored.start({ prepare: undefined, env: { DATABASE_URL: target, OPERATOR_KEY, ADMIN_TOKEN } });
+      const env = { DATABASE_URL: target, OPERATOR_KEY, ADMIN_TOKEN, REGISTRY_URL };
+      await restored.start({ prepare: undefined, env });
       await eventually(async () => assert.deepEqual(await snapshot(restored), before));
       const task = await new Agent(restored).request();
       assert.equal((await restored.read(`/task/${task.id}`)).status, 'pending');

@@ -95,7 +95,7 @@ export function workTests(hall: Hall, open: OpenTab): void {
     await tab.press('Hide', tab.row('an advertisement'));
     await tab.sees('hidden', tab.row('an advertisement'));
     assert.equal(await listed(), 0);
-    await tab.follow(spam.id.slice(0, 8));
+    await tab.follow(spam.id.slice(0, 8), tab.row('an advertisement'));
     await tab.region('Receipt').waitFor();
     await tab.press('Show again');
     await tab.button('Hide').waitFor();

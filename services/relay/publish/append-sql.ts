@@ -61,8 +61,9 @@ const DEFINITION = `(bytea[], bytea[], bigint[], bigint[], bigint[], bool[], boo
 // Named after its text, so that during an upgrade each version of the relay calls its own.
 const NAME = `relay.append_${hash('sha256', DEFINITION).slice(0, 12)}`;
 
-/** Takes one array for each column of `given`, and gives the new head. */
-export const APPEND = `SELECT seq, clock AS time, is_importing FROM ${NAME}($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`;
+/** Takes one array for each column of `given`, and gives the new head. The comment in it names its span. */
+export const APPEND = `/* INSERT INTO relay.events */
+  SELECT seq, clock AS time, is_importing FROM ${NAME}($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`;
 
 export function defineAppend(db: Database): Promise<void> {
   return db.transaction((tx) =>
