@@ -25,12 +25,14 @@ export function leafHash({ seq, receivedAt, id }: Leaf): Uint8Array {
   return sha256(hexToBytes(`00${word(seq)}${word(receivedAt)}${id}`));
 }
 
+// Reused, since an array of this size costs more to make than to hash.
+const nodeInput = new Uint8Array(1 + 2 * HASH_BYTES).fill(1, 0, 1);
+
 function nodeHash(left: Uint8Array, right: Uint8Array): Uint8Array {
-  const input = new Uint8Array(1 + 2 * HASH_BYTES);
-  input[0] = 1;
-  input.set(left, 1);
-  input.set(right, 1 + HASH_BYTES);
-  return sha256(input);
+  if (left.length !== HASH_BYTES || right.length !== HASH_BYTES) throw new Error('not a SHA-256 hash');
+  nodeInput.set(left, 1);
+  nodeInput.set(right, 1 + HASH_BYTES);
+  return sha256(nodeInput);
 }
 
 export const sameHash = (a: Uint8Array, b: Uint8Array): boolean => bytesToHex(a) === bytesToHex(b);

@@ -10,6 +10,7 @@ interface MergeOptions<Item> {
 
 interface Waiting<Item, Result> {
   item: Item;
+  weight: number;
   place: TracePlace;
   resolve(result: Result | Promise<Result>): void;
   reject(error: unknown): void;
@@ -17,7 +18,7 @@ interface Waiting<Item, Result> {
 
 /**
  * Turns a function of many items into a function of one. Whatever is waiting at the end of an
- * event-loop turn runs together, so batches grow with load and need no timer.
+ * event-loop turn runs together, so batches grow with load and need no timer. A full batch starts at once.
  * `run` gives one result for each item, in order.
  */
 export function merged<Item, Result>(
@@ -25,35 +26,48 @@ export function merged<Item, Result>(
   { concurrency = Infinity, maxWeight = Infinity, weigh = () => 1 }: MergeOptions<Item> = {},
 ): (item: Item) => Promise<Result> {
   const queue: Waiting<Item, Result>[] = [];
+  let queuedWeight = 0;
   let running = 0;
   let scheduled = false;
 
-  function startRuns(): void {
-    scheduled = false;
-    while (queue.length > 0 && running < concurrency) {
-      const count = countFitting(queue, ({ item }) => weigh(item), maxWeight);
-      void runBatch(queue.splice(0, count));
+  function startRuns(whileOver = -1): void {
+    while (queue.length > 0 && queuedWeight > whileOver && running < concurrency) {
+      const count = countFitting(queue, ({ weight }) => weight, maxWeight);
+      const batch = queue.splice(0, count);
+      for (const { weight } of batch) queuedWeight -= weight;
+      void runBatch(batch);
     }
   }
 
   async function runBatch(batch: Waiting<Item, Result>[]): Promise<void> {
     running++;
+    let settle: (waiting: Waiting<Item, Result>, index: number) => void;
     try {
       const results = await tracedBatch(batch, () => run(batch.map(({ item }) => item)));
-      for (const [index, result] of results.entries()) batch[index]?.resolve(result);
+      settle = ({ resolve }, index) => resolve(results[index] as Result);
     } catch (error) {
-      for (const { reject } of batch) reject(error);
+      settle = ({ reject }) => reject(error);
     }
     running--;
+    // The next batch gets under way first, and so goes on while these callers write their replies.
+    startRuns();
+    process.nextTick(() => batch.forEach(settle));
+  }
+
+  function endTurn(): void {
+    scheduled = false;
     startRuns();
   }
 
   return (item) =>
     new Promise((resolve, reject) => {
-      queue.push({ item, place: tracePlace(), resolve, reject });
+      const weight = weigh(item);
+      queue.push({ item, weight, place: tracePlace(), resolve, reject });
+      queuedWeight += weight;
+      startRuns(maxWeight);
       if (scheduled || running >= concurrency) return;
       scheduled = true;
-      setImmediate(startRuns);
+      setImmediate(endTurn);
     });
 }
 

@@ -13,6 +13,8 @@ export function startWorkers<Work extends (input: never) => unknown>(
     maxThreads: threads.max,
     idleTimeout: 60_000,
     recordTiming: false,
+    // Whatever a request waits for next, the event loop or the database, goes first. Only Linux ranks single threads.
+    niceIncrement: process.platform === 'linux' ? 10 : 0,
     resourceLimits: { maxYoungGenerationSizeMb: 8 },
   });
   lifetime.onStop(() => pool.destroy());

@@ -1,5 +1,5 @@
-import { Client, connectivityState, credentials, Metadata, type ServiceError, status } from '@grpc/grpc-js';
-import type { Answer, Answers, Call as WireCall } from '#proto/transport/v1/transport';
+import { Client, connectivityState, credentials, type ServiceError, status } from '@grpc/grpc-js';
+import type { Answer, Call as WireCall } from '#proto/transport/v1/transport';
 import { MAX_MESSAGE_BYTES } from '../bounds.js';
 import type { Lifetime } from '../lifetime.js';
 import { log } from '../log.js';
@@ -8,17 +8,11 @@ import { gauge } from '../metrics.js';
 import { unavailable } from '../refusal.js';
 import { activeTraceparent, SpanKind, tracedWithin } from '../telemetry.js';
 import { type Api, type Call, type Contract, mapMethods } from './contract.js';
-import {
-  asBuffer,
-  CHANNEL_OPTIONS,
-  ENVELOPE_BYTES,
-  EXCHANGE,
-  isRepeatable,
-  refusalOf,
-  SECRET_HEADER,
-} from './wire.js';
+import { Lane } from './lane.js';
+import { CHANNEL_OPTIONS, ENVELOPE_BYTES, encode, isRepeatable, refusalOf } from './wire.js';
 
-const DEADLINE_MS = 30_000;
+/** Batches take these in turn. Up to four replicas, or six, get an equal share of them. */
+const LANES = 12;
 /** Longer than the pause between redials, so a service that is back gets the very next call. */
 const RECONNECT_WAIT_MS = 750;
 const MAX_RETRIES = 2;
@@ -34,6 +28,8 @@ const OPTIONS = {
   'grpc.max_reconnect_backoff_ms': 250,
   'grpc.dns_min_time_between_resolutions_ms': 1000,
   'grpc.enable_http_proxy': 0,
+  // With HTTP/2's default of 64 KiB, a page would take many round trips.
+  'grpc-node.flow_control_window': 4 * MAX_MESSAGE_BYTES,
   // A machine that dies closes no connection.
   'grpc.keepalive_time_ms': 10_000,
   'grpc.keepalive_timeout_ms': 10_000,
@@ -49,43 +45,32 @@ interface Remote {
   secret: string;
 }
 
-interface Pending {
-  call: WireCall;
-  isAnswered: boolean;
-  resolve(answer: Answer): void;
-  reject(error: Error): void;
-}
-
 /** A client of a service in another process. */
 export function connect<C extends Contract>(remote: Remote, contract: C, lifetime: Lifetime): Api<C> {
-  const client = new Client(remote.address, credentials.createInsecure(), OPTIONS);
-  lifetime.onStop(() => client.close());
+  const send = sender(remote, lifetime);
   let waiting = 0;
   gauge('calls_waiting', { callee: remote.name }, () => waiting);
 
-  async function sendAll(calls: WireCall[]): Promise<Promise<Answer>[]> {
-    const batch: Pending[] = [];
-    const answers = calls.map(
-      (call) =>
-        new Promise<Answer>((resolve, reject) => batch.push({ call, isAnswered: false, resolve, reject })),
-    );
-    void deliver(client, remote, batch);
-    return answers;
+  /** When a replica is lost, a call that is safe to repeat goes to another. */
+  function deliver(call: WireCall, retries: number): Promise<Answer> {
+    return send(call).catch((error: ServiceError) => {
+      if (retries > 0 && LOST.includes(error.code)) return deliver(call, retries - 1);
+      if (error.code === status.UNAUTHENTICATED)
+        log.error(`the ${remote.name} service has a different CLUSTER_SECRET`);
+      throw unavailable(`the ${remote.name} service is unavailable`, error);
+    });
   }
-  const send = merged(sendAll, {
-    maxWeight: MAX_MESSAGE_BYTES,
-    weigh: ({ request }) => request.length + ENVELOPE_BYTES,
-  });
 
   return mapMethods(contract, (method) => {
+    const retries = isRepeatable(method.name) ? MAX_RETRIES : 0;
     async function ask(request: unknown, call: Call): Promise<unknown> {
       try {
         if (++waiting > MAX_CALLS_WAITING) throw unavailable(`the ${remote.name} service is overloaded`);
-        const answer = await send({
-          method: method.name,
-          request: asBuffer(method.requestType.encode(request).finish()),
-          caller: { ...call, traceparent: activeTraceparent() },
-        });
+        const caller = { ...call, traceparent: activeTraceparent() };
+        const answer = await deliver(
+          { method: method.name, request: encode(method.requestType, request), caller },
+          retries,
+        );
         call.stale ||= answer.stale;
         if (answer.failure) throw refusalOf(answer.failure);
         return method.responseType.decode(answer.response);
@@ -98,62 +83,29 @@ export function connect<C extends Contract>(remote: Remote, contract: C, lifetim
   });
 }
 
-/** Settles every call. When a replica is lost, those that are safe to repeat go to another. */
-async function deliver(
-  client: Client,
-  remote: Remote,
-  batch: Pending[],
-  retries = MAX_RETRIES,
-): Promise<void> {
-  let mayRetry = retries > 0;
-  let failure: unknown;
-  try {
-    if (client.getChannel().getConnectivityState(true) !== connectivityState.READY) {
-      const noReplica = await new Promise((done) =>
-        client.waitForReady(Date.now() + RECONNECT_WAIT_MS, done),
-      );
-      mayRetry &&= !noReplica;
+/** The calls of one event-loop turn travel together. */
+function sender({ address, secret }: Remote, lifetime: Lifetime): (call: WireCall) => Promise<Answer> {
+  const client = new Client(address, credentials.createInsecure(), OPTIONS);
+  const state = () => client.getChannel().getConnectivityState(true);
+  const lanes: Lane[] = [];
+  let turn = 0;
+  lifetime.onStop(() => {
+    for (const lane of lanes) lane.close();
+    client.close();
+  });
+
+  async function sendAll(calls: WireCall[]): Promise<Promise<Answer>[]> {
+    if (state() !== connectivityState.READY) {
+      await new Promise((done) => client.waitForReady(Date.now() + RECONNECT_WAIT_MS, done));
+      if (state() === connectivityState.TRANSIENT_FAILURE)
+        throw new Error(`no replica at ${address} answers`);
     }
-    const error = await exchange(client, remote.secret, batch);
-    if (!error) return;
-    if (error.code === status.UNAUTHENTICATED)
-      log.error(`the ${remote.name} service has a different CLUSTER_SECRET`);
-    mayRetry &&= LOST.includes(error.code);
-    failure = error;
-  } catch (closed) {
-    mayRetry = false;
-    failure = closed;
+    const index = turn++ % LANES;
+    if (!lanes[index]?.isOpen) lanes[index] = new Lane(client, secret);
+    return lanes[index].send(calls);
   }
-
-  const refusal = unavailable(`the ${remote.name} service is unavailable`, failure);
-  const again: Pending[] = [];
-  for (const pending of batch.filter(({ isAnswered }) => !isAnswered)) {
-    if (mayRetry && isRepeatable(pending.call.method)) again.push(pending);
-    else pending.reject(refusal);
-  }
-  if (again.length > 0) await deliver(client, remote, again, retries - 1);
-}
-
-/** Resolves the calls that are answered, and gives the error that cut the rest off. */
-function exchange(client: Client, secret: string, batch: Pending[]): Promise<ServiceError | undefined> {
-  const metadata = new Metadata();
-  metadata.set(SECRET_HEADER, secret);
-  const { path, requestSerialize, responseDeserialize } = EXCHANGE;
-  const calls = batch.map(({ call }) => call);
-  return new Promise((resolve) => {
-    client
-      .makeServerStreamRequest(path, requestSerialize, responseDeserialize, { calls }, metadata, {
-        deadline: Date.now() + DEADLINE_MS,
-      })
-      .on('data', ({ answers }: Answers) => {
-        for (const answer of answers) {
-          const pending = batch[answer.index];
-          if (!pending) continue;
-          pending.isAnswered = true;
-          pending.resolve(answer);
-        }
-      })
-      .on('error', resolve)
-      .on('end', () => resolve(undefined));
+  return merged(sendAll, {
+    maxWeight: MAX_MESSAGE_BYTES,
+    weigh: ({ request }) => request.length + ENVELOPE_BYTES,
   });
 }

@@ -1,3 +1,4 @@
+import type { BinaryWriter } from '@bufbuild/protobuf/wire';
 import type { Caller } from '#proto/transport/v1/transport';
 
 /** Who a call is made for. Handlers pass it on to the calls that they make in turn. */
@@ -9,8 +10,8 @@ export interface Call extends Caller {
 /** The call of background work, which has no client. */
 export const ownCall = (): Call => ({ address: '', requestId: '', stale: false });
 
-interface Codec<Message> {
-  encode(message: Message): { finish(): Uint8Array };
+export interface Codec<Message> {
+  encode(message: Message, writer: BinaryWriter): BinaryWriter;
   decode(bytes: Uint8Array): Message;
 }
 

@@ -1,13 +1,13 @@
 import { hash, timingSafeEqual } from 'node:crypto';
 import { promisify } from 'node:util';
-import { Server, ServerCredentials, type ServerWritableStream, status } from '@grpc/grpc-js';
+import { Server, ServerCredentials, type ServerDuplexStream, status } from '@grpc/grpc-js';
 import type { Answer, Answers, Calls, Call as WireCall } from '#proto/transport/v1/transport';
 import { MAX_MESSAGE_BYTES } from '../bounds.js';
 import type { Lifetime } from '../lifetime.js';
 import { merged } from '../merge.js';
 import { messageOf, Refusal, SetupError } from '../refusal.js';
 import { type Api, type Contract, handlerOf, ownCall } from './contract.js';
-import { asBuffer, CHANNEL_OPTIONS, ENVELOPE_BYTES, EXCHANGE, failureOf, SECRET_HEADER } from './wire.js';
+import { CHANNEL_OPTIONS, ENVELOPE_BYTES, EXCHANGE, encode, failureOf, SECRET_HEADER } from './wire.js';
 
 const OPTIONS = {
   ...CHANNEL_OPTIONS,
@@ -39,15 +39,19 @@ export async function listen<C extends Contract>(
       const method = methods.get(name);
       if (!method) throw new Refusal(501, `${contract.name} has no method ${name}`);
       const response = await method.handle(method.requestType.decode(request), call);
-      const bytes = asBuffer(method.responseType.encode(response).finish());
-      return { index, response: bytes, failure: undefined, stale: call.stale };
+      return {
+        index,
+        response: encode(method.responseType, response),
+        failure: undefined,
+        stale: call.stale,
+      };
     } catch (error) {
       const refusal = error instanceof Refusal ? error : new Refusal(500, messageOf(error));
       return { index, response: Buffer.alloc(0), failure: failureOf(refusal), stale: call.stale };
     }
   }
 
-  async function exchange(stream: ServerWritableStream<Calls, Answers>): Promise<void> {
+  function exchange(stream: ServerDuplexStream<Calls, Answers>): void {
     if (!timingSafeEqual(digest(String(stream.metadata.get(SECRET_HEADER))), expected)) {
       stream.emit('error', { code: status.UNAUTHENTICATED, details: 'wrong CLUSTER_SECRET' });
       return;
@@ -60,8 +64,13 @@ export async function listen<C extends Contract>(
       },
       { maxWeight: MAX_MESSAGE_BYTES, weigh: ({ response }) => response.length + ENVELOPE_BYTES },
     );
-    await Promise.all(stream.request.calls.map((call, index) => answer(call, index).then(send)));
-    stream.end();
+    let [received, answered] = [0, 0];
+    const endIfDone = () => stream.readableEnded && answered === received && stream.end();
+    stream.on('end', endIfDone).on('data', async ({ calls }: Calls) => {
+      await Promise.all(calls.map((call) => answer(call, received++).then(send)));
+      answered += calls.length;
+      endIfDone();
+    });
   }
 
   const server = new Server(OPTIONS);

@@ -1,6 +1,8 @@
+import { BinaryWriter } from '@bufbuild/protobuf/wire';
 import type { MethodDefinition } from '@grpc/grpc-js';
 import { Answers, Calls, type Failure, TransportServiceDefinition } from '#proto/transport/v1/transport';
 import { Refusal } from '../refusal.js';
+import type { Codec } from './contract.js';
 
 export const SECRET_HEADER = 'x-cluster-secret';
 
@@ -20,16 +22,26 @@ export const ENVELOPE_BYTES = 256;
 export const isRepeatable = (method: string): boolean =>
   /^(Get|List|Find|Count|Search|Read|Prove|Resolve|DryRun|Publish)/.test(method);
 
-export const asBuffer = (bytes: Uint8Array): Buffer =>
-  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+// One for all messages, so that its buffer is not grown again for each.
+let writer = new BinaryWriter();
+
+export function encode<Message>(codec: Codec<Message>, message: Message): Buffer {
+  try {
+    const bytes = codec.encode(message, writer).finish();
+    return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  } catch (error) {
+    writer = new BinaryWriter();
+    throw error;
+  }
+}
 
 export const EXCHANGE: MethodDefinition<Calls, Answers> = {
   path: `/${TransportServiceDefinition.fullName}/${TransportServiceDefinition.methods.exchange.name}`,
-  requestStream: false,
+  requestStream: true,
   responseStream: true,
-  requestSerialize: (calls) => asBuffer(Calls.encode(calls).finish()),
+  requestSerialize: (calls) => encode(Calls, calls),
   requestDeserialize: (bytes) => Calls.decode(bytes),
-  responseSerialize: (answers) => asBuffer(Answers.encode(answers).finish()),
+  responseSerialize: (answers) => encode(Answers, answers),
   responseDeserialize: (bytes) => Answers.decode(bytes),
 };
 

@@ -20,7 +20,7 @@ import type { Inspection, Rejection, Submission } from './inspect.js';
 
 const THREADS = Math.min(availableParallelism(), 4);
 /** Small enough that a burst is spread over the threads. */
-const INSPECTION_CHARS = 16 * 1024;
+const INSPECTION_CHARS = 6 * 1024;
 const MAX_WAITING_CHARS = 32 * 1024 * 1024;
 
 const refusalOf = ({ status, detail, ...particulars }: Rejection): Refusal =>

@@ -5,11 +5,10 @@ import { type Database, only } from '#lib/runtime/database/database';
 import { hexBytes } from '#lib/runtime/database/params';
 import { document } from '#lib/runtime/document';
 import { Follower } from '#lib/runtime/feed/follower';
-import { readFeedPage } from '#lib/runtime/feed/page';
 import { rewind, storedSink } from '#lib/runtime/feed/stored-sink';
 import { Refusal, unavailable } from '#lib/runtime/refusal';
 import type { Call } from '#lib/runtime/rpc/contract';
-import type { Document, FeedRequest, Ref, Text } from '#proto/common/v1/common';
+import type { Document, FeedPage, FeedRequest, Ref, Text } from '#proto/common/v1/common';
 import type { ProveConsistencyRequest, ProveInclusionRequest } from '#proto/relay/v1/log';
 import type { Context } from '../context.js';
 import { appendHashes, hashesOf } from './tiles.js';
@@ -17,9 +16,19 @@ import { appendHashes, hashesOf } from './tiles.js';
 const CURSOR = 'tree';
 const REST_MS = 1000;
 
-// A leaf needs only the event's id, so that stands in for its JSON.
-const LEAVES = `SELECT seq, received_at AS time, '' AS type, encode(id, 'hex') AS json,
-  NULL::text[] AS visibility_changes, NULL AS traceparent FROM relay.events`;
+/** Few enough to hash without holding up the event loop. */
+const PAGE_LEAVES = 1024;
+
+/** A page of the log. A leaf needs only the event's id, so that stands in for its JSON. */
+async function readLeaves({ db, head }: Context, { after }: FeedRequest): Promise<FeedPage> {
+  const { seq: headSeq, time: headTime } = await head();
+  const rows = await db.query<{ seq: number; time: number; id: string }>(
+    `SELECT seq, received_at AS time, encode(id, 'hex') AS id FROM relay.events WHERE seq > $1 AND seq <= $2 ORDER BY seq`,
+    [after, Math.min(headSeq, after + PAGE_LEAVES)],
+  );
+  const entries = rows.map(({ seq, time, id }) => ({ seq, time, type: '', json: id, visibilityChanges: [] }));
+  return { entries, through: rows.at(-1)?.seq ?? after, headSeq, headTime };
+}
 
 /** The log's Merkle tree. A follower builds it, so publishing never waits for it. */
 export class TransparencyTree {
@@ -29,8 +38,7 @@ export class TransparencyTree {
   #signed: { size: number; note: string } | undefined;
 
   constructor(context: Context) {
-    const { db, head } = context;
-    const sink = storedSink(db, {
+    const sink = storedSink(context.db, {
       schema: 'relay',
       name: CURSOR,
       apply(tx, { entries, through }) {
@@ -38,7 +46,7 @@ export class TransparencyTree {
         return appendHashes(tx, 0, through - leaves.length, leaves);
       },
     });
-    const read = async (request: FeedRequest) => readFeedPage(db, LEAVES, await head(), request);
+    const read = (request: FeedRequest) => readLeaves(context, request);
     this.#follower = new Follower({ feed: 'relay', read, sink, restMs: REST_MS }, context);
     this.#context = context;
     this.#size = sink.position;

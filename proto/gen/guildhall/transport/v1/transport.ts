@@ -49,7 +49,7 @@ export interface Failure {
 }
 
 export interface Answer {
-  /** The call's position in Calls. */
+  /** The call's position among all that its stream has carried. */
   index: number;
   response: Buffer;
   failure:
@@ -562,7 +562,7 @@ export const TransportServiceDefinition = {
     exchange: {
       name: "Exchange",
       requestType: Calls as typeof Calls,
-      requestStream: false,
+      requestStream: true,
       responseType: Answers as typeof Answers,
       responseStream: true,
       options: {},
