@@ -26,7 +26,7 @@ export function send(
   res: Response,
   call: Call,
   status: number,
-  body: string,
+  body: string | Buffer,
   extra: OutgoingHttpHeaders = {},
 ): void {
   const headers = commonHeaders(res.req, call);

@@ -6,7 +6,7 @@ import type { Surface } from './surfaces.js';
 
 /** What a handler sends. A service's Document is one as it stands. */
 export interface Reply {
-  json: string;
+  json: string | Buffer;
   /** Becomes a `Link: <…>; rel="next"` header. */
   nextCursor?: string | undefined;
 }

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Call } from '#lib/runtime/rpc/contract';
 import type { Runtime } from '#lib/runtime/service';
-import type { Reply } from '../route.js';
+import type { Document } from '#proto/common/v1/common';
 
 export interface ToolContext extends Runtime {
   call: Call;
@@ -11,7 +11,7 @@ export interface Tool<Args = unknown> {
   description: string;
   input: z.ZodType<Args>;
   writes?: boolean;
-  run(args: Args, context: ToolContext): Promise<Reply>;
+  run(args: Args, context: ToolContext): Promise<Document>;
 }
 
 /** Types a tool's arguments from its schema. */

@@ -6,7 +6,7 @@ import { creditOf, TasksQuery } from '#lib/api/tasks';
 import { isId } from '#lib/protocol/event';
 import { document } from '#lib/runtime/document';
 import { publicUrl } from '#lib/runtime/settings';
-import type { Reply } from '../route.js';
+import type { Document } from '#proto/common/v1/common';
 import { positioningOf } from './positioning.js';
 import { type Tool, tool } from './tool.js';
 
@@ -17,7 +17,7 @@ const cursor = z.string().optional().describe('The `next_cursor` of the page bef
 const Page = z.object({ limit: limitParam(1000, 1000), cursor });
 
 /** A tool has no Link header, so its result says when there is more. */
-const paged = ({ json, nextCursor }: Reply): Reply =>
+const paged = ({ json, nextCursor }: Document): Document =>
   nextCursor ? document({ ...JSON.parse(json), next_cursor: nextCursor }) : { json };
 
 const query = tool({
@@ -38,7 +38,7 @@ const query = tool({
     // The relay leaves the lobby out of a list that has no kind or topic, and this tool does not.
     const topics = topic || filter.kinds.length > 0 ? [topic || undefined] : [undefined, 'lobby'];
     const lists = await Promise.all(topics.map((topic) => relay.listEvents({ ...filter, topic }, call)));
-    const events = lists.flatMap(({ json }): z.infer<typeof Event>[] => JSON.parse(json));
+    const events = lists.flatMap(({ json }): z.infer<typeof Event>[] => JSON.parse(`${json}`));
     return document({ events: events.sort((a, b) => b.created_at - a.created_at).slice(0, limit) });
   },
 });

@@ -15,6 +15,17 @@ export function jsonObject(members: Record<string, string>): string {
 
 export const jsonArray = (items: string[]): string => `[${items.join(',')}]`;
 
+/** The same in UTF-8. Joining first would widen all of the text to two bytes a character if any of it needs that. */
+export function jsonArrayBytes(items: string[]): Buffer {
+  const bytes = Buffer.allocUnsafe(items.reduce((size, item) => size + Buffer.byteLength(item) + 1, 2));
+  let end = bytes.write('[');
+  for (const item of items) {
+    if (end > 1) end += bytes.write(',', end);
+    end += bytes.write(item, end);
+  }
+  return bytes.subarray(0, end + bytes.write(']', end));
+}
+
 export type Position = (string | number)[];
 
 export interface Page<Row> {

@@ -17,7 +17,7 @@ export async function eventsPage(
   call: Call,
 ): Promise<Page<SignedEvent>> {
   const { json, nextCursor } = await services.relay.listEvents({ kinds: [], authors: [], ...query }, call);
-  return { rows: JSON.parse(json), nextCursor };
+  return { rows: JSON.parse(`${json}`), nextCursor };
 }
 
 /** What `pick` makes of the newest events, until it has made `query.limit` things or MAX_EXAMINED events were seen. */

@@ -2,10 +2,10 @@ import { isId } from '#lib/protocol/event';
 import { Kind } from '#lib/protocol/kinds';
 import type { Database } from '#lib/runtime/database/database';
 import { binaryArray, hexBytes } from '#lib/runtime/database/params';
-import { jsonArray, jsonObject } from '#lib/runtime/document';
+import { jsonArray, jsonArrayBytes, jsonObject } from '#lib/runtime/document';
 import { Refusal } from '#lib/runtime/refusal';
 import type { Document, Ids, Ref } from '#proto/common/v1/common';
-import type { GetHistoryRequest, ListEventsRequest } from '#proto/relay/v1/relay';
+import type { EventList, GetHistoryRequest, ListEventsRequest } from '#proto/relay/v1/relay';
 import type { Context } from '../context.js';
 import { tagKey } from '../tag-keys.js';
 import { IS_HIDDEN, IS_REVOKED, IS_VISIBLE } from '../visibility.js';
@@ -18,7 +18,7 @@ interface LogRow extends EventRow {
   hidden: boolean;
 }
 
-export async function listEvents({ db }: Context, request: ListEventsRequest): Promise<Document> {
+export async function listEvents({ db }: Context, request: ListEventsRequest): Promise<EventList> {
   const { kinds, authors, topic, mention, asOf, afterSeq } = request;
   const branch = await branchFilter(db, request.branch);
   const ends = [asOf ?? request.until, branch.until].filter((end) => end !== undefined);
@@ -39,13 +39,13 @@ export async function listEvents({ db }: Context, request: ListEventsRequest): P
   if (afterSeq !== undefined) {
     const columns = { received_at: 'received_at', revoked: IS_REVOKED, hidden: IS_HIDDEN };
     const { rows, nextCursor } = await eventsInOrder<LogRow>(db, filter, { ...request, afterSeq }, columns);
-    return { json: jsonArray(rows.map(withPlaceInLog)), nextCursor };
+    return { json: jsonArrayBytes(rows.map(withPlaceInLog)), nextCursor };
   }
 
   if (kinds.length === 0 && topic === undefined) filter.conditions.push('NOT e.in_lobby');
   if (asOf === undefined) filter.conditions.push(IS_VISIBLE);
   const { rows, nextCursor } = await newestEvents(db, filter, request);
-  return { json: jsonArray(rows.map(({ json }) => json)), nextCursor };
+  return { json: jsonArrayBytes(rows.map(({ json }) => json)), nextCursor };
 }
 
 function withPlaceInLog({ json, seq, received_at, revoked, hidden }: LogRow): string {

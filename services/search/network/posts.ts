@@ -26,7 +26,7 @@ export async function recentEvents(
     { kinds, authors, since: unixNow() - seconds, limit },
     call,
   );
-  return JSON.parse(json);
+  return JSON.parse(`${json}`);
 }
 
 /** Leaves out what is by `self`, or by a key that has asked not to be offered to others. */

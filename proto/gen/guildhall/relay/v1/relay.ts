@@ -11,6 +11,12 @@ export interface PublishRequest {
   cbor: boolean;
 }
 
+/** A Document in UTF-8. Pages are large and much read, so the gateway passes them on without decoding them. */
+export interface EventList {
+  json: Buffer;
+  nextCursor?: string | undefined;
+}
+
 export interface ListEventsRequest {
   kinds: number[];
   authors: string[];
@@ -162,6 +168,63 @@ export const PublishRequest: MessageFns<PublishRequest> = {
             }
 
             message.cbor = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseEventList(): EventList {
+  return { json: Buffer.alloc(0), nextCursor: undefined };
+}
+
+export const EventList: MessageFns<EventList> = {
+  encode(message: EventList, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.json.length !== 0) {
+      writer.uint32(10).bytes(message.json);
+    }
+    if (message.nextCursor !== undefined) {
+      writer.uint32(18).string(message.nextCursor);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): EventList {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseEventList();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.json = Buffer.from(reader.bytes());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.nextCursor = reader.string();
             continue;
           }
         }
@@ -1380,7 +1443,7 @@ export const RelayServiceDefinition = {
       name: "ListEvents",
       requestType: ListEventsRequest as typeof ListEventsRequest,
       requestStream: false,
-      responseType: Document as typeof Document,
+      responseType: EventList as typeof EventList,
       responseStream: false,
       options: {},
     },
