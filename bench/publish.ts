@@ -1,10 +1,12 @@
 import type { Stats } from '#lib/api/network';
 import type { SignedEvent } from '#lib/protocol/event';
 import { httpRequest, runLoad } from './load.js';
-import { type Options, onEachTarget, type Target } from './run.js';
+import { CONNECTIONS, type Options, onEachHall, onPeer, type Target } from './run.js';
 import { mixedEvents } from './workload.js';
 
 const EVENTS = 80_000;
+/** The reference relay would take minutes over them all, and its reads would then meet a larger log than ours. */
+const PEER_SHARE = 0.05;
 const WARM_UP_SHARE = 0.25;
 
 export function publishRequests(url: string, events: SignedEvent[], batchSize: number): Buffer[] {
@@ -21,7 +23,7 @@ export function publishRequests(url: string, events: SignedEvent[], batchSize: n
 }
 
 /** Fails unless the log grew by exactly the events sent. */
-async function timePublishing(
+export async function timePublishing(
   target: Target,
   work: string,
   events: SignedEvent[],
@@ -38,14 +40,17 @@ async function timePublishing(
   target.report(work, { ...result, perSecond: result.perSecond * batchSize });
 }
 
-export function benchPublishing(options: Options): Promise<void> {
+export async function benchPublishing(options: Options): Promise<void> {
   const [singles = [], batched = []] = ['singles', 'batches'].map((name) =>
     mixedEvents(`${options.seed} ${name}`, EVENTS * options.scale),
   );
-  return onEachTarget(options, ['embedded', 'one-process', 'cluster'], async (target) => {
-    await timePublishing(target, 'publish, one a request, 64 connections', singles, 64, 1);
-    // The ANP2 reference has no batch route.
-    if (!target.isPeer)
-      await timePublishing(target, 'publish, batches of 100, 8 connections', batched, 8, 100);
+  const timeSingles = (target: Target, events: SignedEvent[]) =>
+    timePublishing(target, 'publish, one a request', events, CONNECTIONS, 1);
+  await onPeer(options, 'relay', (target) =>
+    timeSingles(target, singles.slice(0, singles.length * PEER_SHARE)),
+  );
+  await onEachHall(options, ['embedded', 'one-process', 'cluster'], async (target) => {
+    await timeSingles(target, singles);
+    await timePublishing(target, 'publish, batches of 100', batched, 8, 100);
   });
 }

@@ -5,7 +5,7 @@ import { Kind } from '#lib/protocol/kinds';
 import { hexBytes } from '#lib/runtime/database/params';
 import { nativeEventId } from '#lib/runtime/signatures';
 
-const KEYS = 1000;
+export const KEYS = 1000;
 export const TOPICS = 50;
 const WORDS = 'the of agent task result model data check claim 信頼 café 🙂 "quoted" review plan\n'.split(
   ' ',
@@ -41,8 +41,8 @@ export class Signer {
   }
 }
 
-export const signersOf = (seed: string): Signer[] =>
-  Array.from({ length: KEYS }, (_, index) => new Signer(`${seed} ${index}`));
+export const signersOf = (seed: string, count = KEYS): Signer[] =>
+  Array.from({ length: count }, (_, index) => new Signer(`${seed} ${index}`));
 
 export const pickWith =
   (random: () => number) =>
