@@ -5,7 +5,7 @@ import { percentiles } from './load.js';
 import { type OwnTarget, secondsFor } from './run.js';
 
 const EVENTS_PER_AGENT = 100;
-const IS_DRAWN = 'document.querySelector("main h1") && !document.querySelector("[role=progressbar]")';
+const DRAWN = 'main:has(h1):not(:has([role=progressbar]))';
 
 /** Opens each view in a new tab with an empty cache, and times it until nothing is loading. */
 export async function timeDashboard(target: OwnTarget, { size, keys, taskIds }: FilledLog): Promise<void> {
@@ -26,7 +26,7 @@ export async function timeDashboard(target: OwnTarget, { size, keys, taskIds }: 
       await page.addInitScript(`sessionStorage.setItem('guildhall.token', ${JSON.stringify(target.token)})`);
       const seconds = await secondsFor(async () => {
         await page.goto(`${target.url}/dashboard#/${view}`);
-        await page.waitForFunction(IS_DRAWN);
+        await page.locator(DRAWN).waitFor();
       });
       if (await page.getByRole('alert').filter({ hasText: /\S/ }).count())
         throw new Error(`${view} shows an error`);

@@ -59,7 +59,11 @@ onEachHall('reading the log', {}, (hall) => {
     const queries = fc
       .subarray(Object.keys(filters), { maxLength: 4 })
       .chain((names) => fc.record(Object.fromEntries(names.map((name) => [name, filters[name]]))));
-    for (const query of fc.sample(queries, { seed: 2, numRuns: 120 })) {
+    // Many authors and kinds at once are merged in a way of their own.
+    const wide = fc
+      .sample(queries, { seed: 3, numRuns: 10 })
+      .map((query) => ({ ...query, kinds: [1, 2, 5], authors: idsOf(agents) }));
+    for (const query of [...fc.sample(queries, { seed: 2, numRuns: 120 }), ...wide]) {
       const values = (event, name) => event.tags.filter((tag) => tag[0] === name).map((tag) => tag[1]);
       const onBranch = (names) =>
         query.branch === 'main'

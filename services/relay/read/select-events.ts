@@ -38,6 +38,7 @@ const TimeCursor = z.tuple([z.int(), z.int()]);
 const SeqCursor = z.tuple([z.int()]);
 
 const NEWEST_FIRST = 'created_at DESC, seq DESC';
+const FEW_WALKS = 4;
 
 /** Matching events by `created_at`, newest first, with later arrival breaking ties. */
 export async function newestEvents(
@@ -46,21 +47,32 @@ export async function newestEvents(
   { limit, cursor }: Paging,
 ): Promise<Page<EventRow>> {
   const params = new Params();
-  const { lists, from, walked, where, rest } = chooseIndex(filter, params);
+  const { lists, walks, from, walked, where, rest } = chooseIndex(filter, params);
   const [time, seq] = readCursor(cursor, TimeCursor) ?? [Number.MAX_SAFE_INTEGER, 0];
   const before = filter.until !== undefined && filter.until < time ? [filter.until + 1, 0] : [time, seq];
   const count = params.add(limit + 1, 'int');
 
-  const walk = `
+  const since = params.add(filter.since ?? 0, 'bigint');
+  const conditions = [
+    `(${walked}.created_at, ${walked}.seq) < (${before.map((part) => params.add(part, 'bigint'))})`,
+    ...where,
+    ...conditionsOf(rest, params),
+  ].join(' AND ');
+
+  const walk = (oldest: string, rows: string) => `
     SELECT ${walked}.seq, ${walked}.created_at, e.json FROM ${from}
-    WHERE (${walked}.created_at, ${walked}.seq) < (${before.map((part) => params.add(part, 'bigint'))})
-      AND ${walked}.created_at >= ${params.add(filter.since ?? 0, 'bigint')}
-      AND ${[...where, ...conditionsOf(rest, params)].join(' AND ')}
+    WHERE ${walked}.created_at >= ${oldest} AND ${conditions} ORDER BY ${NEWEST_FIRST} LIMIT ${rows}`;
+  const merge = (oldest: string, rowsEach: string) => `
+    SELECT DISTINCT ON (created_at, seq) found.* FROM ${lists.join(', ')}, LATERAL (${walk(oldest, rowsEach)}) found
     ORDER BY ${NEWEST_FIRST} LIMIT ${count}`;
-  const rows =
-    lists.length === 0
-      ? walk
-      : `SELECT DISTINCT ON (created_at, seq) found.* FROM ${lists.join(', ')}, LATERAL (${walk}) found ORDER BY ${NEWEST_FIRST} LIMIT ${count}`;
+
+  // Many walks of a page each would read many pages. If the first few rows of each fill a page, then
+  // nothing older than that page can be on the real one, so every walk may stop there.
+  function floor(): string {
+    const few = params.add(Math.ceil((2 * (limit + 1)) / walks), 'int');
+    return `coalesce((SELECT min(created_at) FROM (${merge(since, few)}) few HAVING count(*) = ${count}), ${since})`;
+  }
+  const rows = lists.length === 0 ? walk(since, count) : merge(walks > FEW_WALKS ? floor() : since, count);
 
   return pageByTime(db, rows, params, limit);
 }
@@ -131,11 +143,12 @@ function chooseIndex(filter: EventFilter, params: Params) {
   const { authors, kinds, tags: [keys, ...otherTags] = [] } = filter;
   if (filter.ids) {
     const named = `SELECT * FROM relay.events WHERE id = ANY (${params.add(binaryArray('bytea', filter.ids), 'bytea[]')})`;
-    return { lists: [], from: `(${named} OFFSET 0) e`, walked: 'e', where: [], rest: filter };
+    return { lists: [], walks: 1, from: `(${named} OFFSET 0) e`, walked: 'e', where: [], rest: filter };
   }
   if (keys && !authors) {
     return {
       lists: [`unnest(${params.add(binaryArray('bytea', [...new Set(keys)]), 'bytea[]')}) AS one_key`],
+      walks: keys.length,
       from: 'relay.tags t, LATERAL (SELECT * FROM relay.events WHERE seq = t.seq OFFSET 0) e',
       walked: 't',
       where: ['t.key = one_key'],
@@ -155,6 +168,7 @@ function chooseIndex(filter: EventFilter, params: Params) {
   }
   return {
     lists,
+    walks: (authors?.length ?? 1) * (kinds?.length ?? 1),
     from: 'relay.events e',
     walked: 'e',
     where,
