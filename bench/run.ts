@@ -10,6 +10,7 @@ export const CONNECTIONS = 64;
 const WARM_UP_SECONDS = 1;
 /** A server that answers one connection less often than this would not answer 64 before the run ends. */
 const SLOW_PER_SECOND = 50;
+const SLOW_CONNECTIONS = 4;
 
 const SETTINGS = {
   RATE_LIMIT_PER_AGENT: '0',
@@ -61,7 +62,7 @@ export class Target {
     // From the other end, so that the timed run does not begin with what has just been asked.
     const warmUp = requests.toReversed();
     const { perSecond } = await runLoad(this.url, warmUp, 1, WARM_UP_SECONDS / 4);
-    const connections = perSecond < SLOW_PER_SECOND ? 1 : CONNECTIONS;
+    const connections = perSecond < SLOW_PER_SECOND ? SLOW_CONNECTIONS : CONNECTIONS;
     await runLoad(this.url, warmUp, connections, WARM_UP_SECONDS);
     this.report(work, await runLoad(this.url, requests, connections, this.options.seconds));
   }
