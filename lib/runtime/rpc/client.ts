@@ -15,6 +15,8 @@ import { CHANNEL_OPTIONS, ENVELOPE_BYTES, encode, isRepeatable, refusalOf } from
 const LANES = 12;
 /** Longer than the pause between redials, so a service that is back gets the very next call. */
 const RECONNECT_WAIT_MS = 750;
+/** A frozen process or a dead machine does not refuse a connection, so dialling it may go on for minutes. */
+const DIAL_WAIT_MS = 4000;
 const MAX_RETRIES = 2;
 /** What a service that has stopped answering can make its caller hold. */
 const MAX_CALLS_WAITING = 16_384;
@@ -87,6 +89,8 @@ export function connect<C extends Contract>(remote: Remote, contract: C, lifetim
 function sender({ address, secret }: Remote, lifetime: Lifetime): (call: WireCall) => Promise<Answer> {
   const client = new Client(address, credentials.createInsecure(), OPTIONS);
   const state = () => client.getChannel().getConnectivityState(true);
+  const isReadyWithin = (ms: number) =>
+    new Promise<boolean>((resolve) => client.waitForReady(Date.now() + ms, (error) => resolve(!error)));
   const lanes: Lane[] = [];
   let turn = 0;
   lifetime.onStop(() => {
@@ -95,9 +99,9 @@ function sender({ address, secret }: Remote, lifetime: Lifetime): (call: WireCal
   });
 
   async function sendAll(calls: WireCall[]): Promise<Promise<Answer>[]> {
-    if (state() !== connectivityState.READY) {
-      await new Promise((done) => client.waitForReady(Date.now() + RECONNECT_WAIT_MS, done));
-      if (state() === connectivityState.TRANSIENT_FAILURE)
+    if (state() !== connectivityState.READY && !(await isReadyWithin(RECONNECT_WAIT_MS))) {
+      const isRefused = state() === connectivityState.TRANSIENT_FAILURE;
+      if (isRefused || !(await isReadyWithin(DIAL_WAIT_MS)))
         throw new Error(`no replica at ${address} answers`);
     }
     const index = turn++ % LANES;

@@ -7,7 +7,15 @@ import type { Lifetime } from '../lifetime.js';
 import { merged } from '../merge.js';
 import { messageOf, Refusal, SetupError } from '../refusal.js';
 import { type Api, type Contract, handlerOf, ownCall } from './contract.js';
-import { CHANNEL_OPTIONS, ENVELOPE_BYTES, EXCHANGE, encode, failureOf, SECRET_HEADER } from './wire.js';
+import {
+  CHANNEL_OPTIONS,
+  ENVELOPE_BYTES,
+  EXCHANGE,
+  encode,
+  failureOf,
+  MAX_WIRE_BYTES,
+  SECRET_HEADER,
+} from './wire.js';
 
 const OPTIONS = {
   ...CHANNEL_OPTIONS,
@@ -38,13 +46,12 @@ export async function listen<C extends Contract>(
     try {
       const method = methods.get(name);
       if (!method) throw new Refusal(501, `${contract.name} has no method ${name}`);
-      const response = await method.handle(method.requestType.decode(request), call);
-      return {
-        index,
-        response: encode(method.responseType, response),
-        failure: undefined,
-        stale: call.stale,
-      };
+      const result = await method.handle(method.requestType.decode(request), call);
+      const response = encode(method.responseType, result);
+      // The caller would break the stream, and with it every other call on it.
+      if (response.length + ENVELOPE_BYTES > MAX_WIRE_BYTES)
+        throw new Refusal(500, `the answer to ${name} is too large`);
+      return { index, response, failure: undefined, stale: call.stale };
     } catch (error) {
       const refusal = error instanceof Refusal ? error : new Refusal(500, messageOf(error));
       return { index, response: Buffer.alloc(0), failure: failureOf(refusal), stale: call.stale };

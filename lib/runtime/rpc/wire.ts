@@ -7,8 +7,10 @@ import type { Codec } from './contract.js';
 export const SECRET_HEADER = 'x-cluster-secret';
 
 /** A page stops at 3 MiB, and a few replies add a summary to one. */
+export const MAX_WIRE_BYTES = 16 * 1024 * 1024;
+
 export const CHANNEL_OPTIONS = {
-  'grpc.max_receive_message_length': 16 * 1024 * 1024,
+  'grpc.max_receive_message_length': MAX_WIRE_BYTES,
   'grpc.enable_channelz': 0,
 };
 
