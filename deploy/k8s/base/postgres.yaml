@@ -25,9 +25,15 @@ spec:
               valueFrom: { secretKeyRef: { name: secrets, key: postgres_password } }
           readinessProbe:
             exec: { command: [pg_isready, -h, 127.0.0.1, -U, guildhall] }
+            # With the default of 1 s, a busy node would take the only server out of its Service.
+            timeoutSeconds: 5
           resources: { requests: { cpu: "1", memory: 1Gi }, limits: { memory: 4Gi } }
           volumeMounts:
             - { name: data, mountPath: /var/lib/postgresql/data }
+            - { name: shm, mountPath: /dev/shm }
+      volumes:
+        # Parallel queries fail once they outgrow a container's own 64 MiB.
+        - { name: shm, emptyDir: { medium: Memory, sizeLimit: 256Mi } }
   volumeClaimTemplates:
     - metadata: { name: data }
       spec: { accessModes: [ReadWriteOnce], resources: { requests: { storage: 20Gi } } }
