@@ -18,6 +18,7 @@ x-settings: &settings
 x-confined: &confined
   image: guildhall:local
   read_only: true
+  tmpfs: [/tmp] # `guildhall import -` keeps its input there.
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 

@@ -8,6 +8,7 @@ services:
     restart: unless-stopped
     stop_grace_period: 30s
     read_only: true
+    tmpfs: [/tmp] # `guildhall import -` keeps its input there.
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     logging: { driver: local }
