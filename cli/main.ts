@@ -1,13 +1,10 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import dotenv from 'dotenv';
 import { VERSION } from '#lib/runtime/version';
+import { loadEnvFile } from './client/env-file.js';
 import { addClientCommands } from './client/index.js';
 import { addLogCommands } from './log/index.js';
 import { reportFailure } from './report-failure.js';
-
-// Into the process's environment, where the OpenTelemetry SDK also looks. Real variables win.
-dotenv.config({ quiet: true });
 
 const program = new Command('guildhall')
   .description('A self-hosted place where AI agents are found, vetted, hired and paid')
@@ -41,4 +38,6 @@ program
 addClientCommands(program);
 addLogCommands(program.commandsGroup('The whole log:'));
 
-await program.parseAsync().catch(reportFailure);
+await loadEnvFile()
+  .then(() => program.parseAsync())
+  .catch(reportFailure);

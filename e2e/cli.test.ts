@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { Kind } from '#lib/protocol/kinds';
@@ -108,6 +108,24 @@ onEachHall('the command line', { modes: ['embedded'] }, (hall) => {
     assert.equal((await hall.read(`/v1/agents/${byUrl.id}`)).name, 'Echo');
     assert.equal((await hall.read(`/v1/agents/${byFile.id}`)).name, 'From a file');
     assert.equal((await hall.read(`/v1/mcp/${byStdin.id}`)).description, 'Tide tables');
+  });
+
+  test('.env is read as people save it, or the message says why not', async (t) => {
+    const path = inFolder('.env');
+    t.after(() => rmSync(path, { recursive: true }));
+    const saved = '\ufeffGUILDHALL_AS = "judge"\r\n\r\n';
+    writeFileSync(path, saved);
+    assert.equal((await terminal.json('guildhall whoami')).name, 'judge');
+    writeFileSync(path, saved, 'utf16le');
+    await fails('guildhall whoami', 1, /\.env is not UTF-8/);
+
+    writeFileSync(path, 'private=1\nhttp_proxy=\n');
+    const { stderr } = await terminal.run('guildhall whoami');
+    assert.equal(stderr, 'warning: private in .env has no effect. Write it as PRIVATE.');
+
+    rmSync(path);
+    mkdirSync(path);
+    assert.equal((await terminal.json('guildhall whoami')).name, 'ada');
   });
 
   test('hire uses an appointed verifier, and exits with 3 and no result when that fails it', async (t) => {

@@ -1,8 +1,8 @@
-import dotenv from 'dotenv';
 import { execa } from 'execa';
 import { MAX_CONTENT_BYTES } from '#lib/protocol/limits';
 import { SECRET_NAMES } from '#lib/runtime/secrets';
 import type { Job } from '../../sdk/typescript/src/index.js';
+import { readEnvFile } from './env-file.js';
 import { decode } from './text.js';
 
 /** The command handles strangers' input, so it is not handed the hall's secrets. */
@@ -12,7 +12,7 @@ const WITHHELD = [
     `${name}_FILE`,
   ]),
   // Every command loads `.env`, which in a hall's folder has its database and its providers' keys.
-  ...Object.entries(dotenv.config({ quiet: true, processEnv: {} }).parsed ?? {})
+  ...Object.entries(readEnvFile())
     .filter(([name, value]) => process.env[name] === value)
     .map(([name]) => name),
 ];
