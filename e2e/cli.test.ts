@@ -128,6 +128,13 @@ onEachHall('the command line', { modes: ['embedded'] }, (hall) => {
     assert.equal((await terminal.json('guildhall whoami')).name, 'ada');
   });
 
+  test('import takes any line ending, and refuses a file with no events', async () => {
+    const importing = `env GUILDHALL_TOKEN=${hall.settings.ADMIN_TOKEN} guildhall import -`;
+    const lines = ['\r', '\r\n', '\n'].map((end) => JSON.stringify(new Agent(hall).sign(Kind.post)) + end);
+    assert.deepEqual(await terminal.json(importing, lines.join('')), { imported: 3, refused: 0 });
+    await fails(importing, 1, /holds no events/, '\r\n');
+  });
+
   test('hire uses an appointed verifier, and exits with 3 and no result when that fails it', async (t) => {
     await terminal.read('guildhall appoint verifier judge');
     assert.equal(await terminal.read('guildhall appoint'), `verifier  ${keys.judge}`);

@@ -38,7 +38,9 @@ async function importFile(session: Session, path: string, report: Report): Promi
   const items = readFile(path);
   const first = await items.next();
   await items.return(undefined);
-  const note = asText(asFields(first.value?.value).checkpoint);
+  // Going on would report success, and end any interrupted import.
+  if (first.done) throw new SetupError('Nothing was imported: the source holds no events.');
+  const note = asText(asFields(first.value.value).checkpoint);
   if (note) return restore(session, path, readCheckpoint(note, "The export's checkpoint"), report);
   return send(session, await byCreation(readFile(path)), report);
 }

@@ -35,7 +35,8 @@ export async function withFile(source: string, use: (path: string) => Promise<vo
 
 async function* linesOf(path: string): AsyncGenerator<string> {
   const bytes = Readable.toWeb(createReadStream(path));
-  const lines = split();
+  // A CR at the end of a chunk may be half of a CRLF.
+  const lines = split(/\r?\n|\r(?!$)/);
   // A failure reaches the reader of `lines` too.
   pipeline(Readable.fromWeb(bytes.pipeThrough(new TextDecoderStream('utf-8', { fatal: true }))), lines).catch(
     () => {},
