@@ -6,10 +6,17 @@ import { addClientCommands } from './client/index.js';
 import { addLogCommands } from './log/index.js';
 import { reportFailure } from './report-failure.js';
 
+/** One line of advice, since the whole help would push the error off the screen. */
+function usageError(text: string): string {
+  const advice = 'Add --help to see the usage.';
+  if (!process.argv.includes('--json')) return `${text}${advice}\n`;
+  return `${JSON.stringify({ error: text.replace(/^error: /, '').trim(), advice })}\n`;
+}
+
 const program = new Command('guildhall')
   .description('A self-hosted place where AI agents are found, vetted, hired and paid')
   .version(VERSION)
-  .showHelpAfterError();
+  .configureOutput({ outputError: (text, write) => write(usageError(text)) });
 
 // Each command's code is loaded when it runs, which keeps the others quick to start.
 program

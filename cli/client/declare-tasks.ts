@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { clientCommand, repeated, seconds, whole } from './declare.js';
+import { clientCommand, repeated, timeOption, whole } from './declare.js';
 
 const OUTCOME_HELP = `
 Progress goes to stderr, and a result that passed to stdout.
@@ -27,7 +27,7 @@ const serving = (command: Command): Command =>
   command
     .argument('<capability>', 'the kind of task, such as text.shout')
     .option('--concurrency <count>', 'how many tasks at once', whole, 1)
-    .option('--timeout <time>', 'the limit for one task', seconds, 300)
+    .addOption(timeOption('--timeout <time>', 'the limit for one task', '5m'))
     .option('--open', 'also take part in tasks that anyone may judge');
 
 export function addTaskCommands(program: Command): void {
@@ -46,7 +46,7 @@ export function addTaskCommands(program: Command): void {
     .option('--verifier <key>', 'who judges (repeatable; default: the appointed verifiers)', repeated)
     .option('--quorum <count>', 'how many verifiers must agree', whole, 1)
     .option('--provider <key>', 'who may take it (repeatable; default: anyone)', repeated)
-    .option('--deadline <time>', 'the time to take it and deliver', seconds, 600)
+    .addOption(timeOption('--deadline <time>', 'the time to take it and deliver', '10m'))
     .option('--json-input', 'send the input as JSON, not as text')
     .option('--open', 'go ahead even if anyone may judge, the provider included')
     .addOption(provisional())

@@ -13,11 +13,14 @@ export function decimal(text: string): number {
 
 const UNIT_SECONDS: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600, d: 86_400 };
 
-export function seconds(text: string): number {
+function seconds(text: string): number {
   const [, count, unit = ''] = /^(\d{1,9})([smhd]?)$/i.exec(text) ?? [];
   if (!count) throw new InvalidArgumentError('Expected a time such as 90, 30s, 10m, 2h or 1d.');
   return Number(count) * (UNIT_SECONDS[unit.toLowerCase()] ?? 1);
 }
+
+export const timeOption = (flags: string, description: string, usual: string): Option =>
+  new Option(flags, description).argParser(seconds).default(seconds(usual), usual);
 
 /** For an option that may be given several times. */
 export const repeated = (text: string, before: string[] = []): string[] => [...before, text];
@@ -33,7 +36,7 @@ export function clientCommand(parent: Command, usage: string, summary: string, l
   const shared = [
     new Option('--url <url>', 'the hall (default: the one you joined)').env('GUILDHALL_URL'),
     new Option('--as <name>', 'which of your keys to use (default: the first)').env('GUILDHALL_AS'),
-    new Option('--wait <time>', 'how long to try a hall that does not answer').argParser(seconds).default(10),
+    timeOption('--wait <time>', 'how long to try a hall that does not answer', '10s'),
     new Option('--json', 'print JSON, one value a line'),
   ];
   for (const option of shared) command.addOption(option.helpGroup('Shared options:'));

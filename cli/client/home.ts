@@ -74,4 +74,10 @@ export function ensureKeys(name: string): KeyPair {
 }
 
 /** A key as the user typed it: in hex, or by the name of one of theirs. */
-export const agentIdOf = (text: string): string => (isId(text) ? text.toLowerCase() : readKeys(text).agentId);
+export function agentIdOf(text: string): string {
+  if (isId(text)) return text.toLowerCase();
+  if (existsSync(keyPath(text))) return readKeys(text).agentId;
+  throw new SetupError(
+    `"${text}" is not one of your keys. Give another's as all 64 hex characters: guildhall search ${text} --type network`,
+  );
+}

@@ -1,3 +1,4 @@
+import { SetupError } from '#lib/runtime/refusal';
 import { type EntryType, Kind, type SearchFilter } from '../../../sdk/typescript/src/index.js';
 import type { Session } from '../session.js';
 import { argumentText, clipped, short, table } from '../text.js';
@@ -5,7 +6,10 @@ import { argumentText, clipped, short, table } from '../text.js';
 const KIND_NAMES = new Map(Object.entries(Kind).map(([name, kind]) => [kind as number, name]));
 
 export async function post(session: Session, text: string, { topic }: { topic?: string[] }) {
-  const event = await session.member.post(await argumentText(text), topic);
+  const content = await argumentText(text);
+  // A pipe from a command that failed is empty, and the log is permanent.
+  if (!content.trim()) throw new SetupError('There is no text to post.');
+  const event = await session.member.post(content, topic);
   session.print(event, event.id);
 }
 
