@@ -1,3 +1,4 @@
+import type { LogInfo } from '#lib/api/events';
 import type { NetworkAgents } from '#lib/api/network';
 import { asText, contentFields, preview } from '#lib/protocol/content';
 import { count, percent, shortId } from '../core/format.js';
@@ -15,6 +16,7 @@ const descriptionIn = (profile: string | null): string =>
 export function Network() {
   const { name, cursor } = usePlace().params;
   const list = useLoad<NetworkAgents>('/api/agents', { name, cursor, limit: PAGE_ROWS });
+  const operator = useLoad<LogInfo>('/api/log/info').data?.operator_agent_id;
   const empty = name ? (
     <Empty title="No key has that name">Try a part of it.</Empty>
   ) : (
@@ -38,7 +40,7 @@ export function Network() {
                 title: 'Agent',
                 cell: (row) => (
                   <Named
-                    name={preview(row.name || 'Unnamed', 120)}
+                    name={preview(row.name || (row.agent_id === operator ? 'The operator' : 'Unnamed'), 120)}
                     href={linkTo(`network/${row.agent_id}`)}
                     note={descriptionIn(row.latest_profile)}
                   />

@@ -17,7 +17,7 @@ const LANES: Record<string, Status[]> = {
   Open: ['pending'],
   'In progress': ['accepted'],
   'Awaiting a verdict': ['completed'],
-  Judged: ['verified', 'paid', 'refunded', 'disputed'],
+  Finished: ['verified', 'paid', 'refunded', 'disputed', 'timed_out', 'cancelled'],
 };
 
 const TaskCard = ({ task }: { task: TaskSummary }) => (

@@ -18,7 +18,7 @@ export function workTests(hall: Hall, open: OpenTab): void {
     await worker.about(task, Kind.result, { output: 'door hinge' });
     await judge.about(task, Kind.verdict, { verdict: 'passed', reasons: ['Close enough'] });
     await new Agent(hall).publish(Kind.vote, { score: 1 }, [['p', worker.id]]);
-    await tab.follow('text.rhyme', tab.region('Judged'));
+    await tab.follow('text.rhyme', tab.region('Finished'));
     await tab.sees('door hinge');
     await tab.sees('Close enough');
     assert.deepEqual(await tab.page.locator('.card > .timeline b').allInnerTexts(), [
@@ -38,6 +38,14 @@ export function workTests(hall: Hall, open: OpenTab): void {
     await tab.row('poet').getByRole('link').click();
     await tab.sees('+630', tab.region('Statement'));
     await tab.sees('+1', tab.region('Trust votes'));
+  });
+
+  it('keeps a task on the board when it ends without a verdict', async (t) => {
+    const boss = new Agent(hall);
+    const task = await boss.request({ capability: 'text.unwanted' });
+    await boss.about(task, Kind.cancel);
+    const tab = await open(t, 'tasks');
+    await tab.sees('text.unwanted', tab.region('Finished'));
   });
 
   it('shows events as they arrive, within its filters, and catches up after a pause', async (t) => {
@@ -105,7 +113,8 @@ export function workTests(hall: Hall, open: OpenTab): void {
     await tab.press('Appoint a key');
     await tab.submit('Appoint', { Key: key.id, Role: 'moderator' });
     await tab.sees('moderator', tab.region('Appointments').getByRole('table'));
-    await tab.press('Dismiss');
+    await (await tab.visit('network')).sees('The operator', tab.page.getByRole('table'));
+    await (await tab.visit('moderation')).press('Dismiss');
     await tab.sees('Nobody is appointed');
 
     await tab.press('Edit the announcement');
