@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { Kind } from '#lib/protocol/kinds';
 import { adminTests } from './dashboard/admin.js';
@@ -11,6 +12,7 @@ import { Agent } from './support/agent.js';
 import { withoutBrowser } from './support/browser.js';
 import { onEachHall, type SuiteOptions } from './support/hall.js';
 import { Issuer } from './support/issuer.js';
+import { Terminal } from './support/terminal.js';
 
 const oidc = await new Issuer('oidc').start();
 const firebase = await new Issuer('firebase').start();
@@ -35,6 +37,24 @@ onEachHall(
     limitTests(hall, open);
   },
 );
+
+onEachHall("a new hall's dashboard", withSettings({}), (hall) => {
+  const open = tabsOn(hall);
+
+  it('offers commands that lead to a paid task', async (t) => {
+    const terminal = new Terminal();
+    t.after(() => terminal.close());
+    const tab = await open(t, 'tasks');
+    const lines = (await tab.page.locator('main pre').innerText()).split('\n');
+    let printed = '';
+    for (const line of lines) {
+      if (line.endsWith(' &')) terminal.start(line.slice(0, -2));
+      else printed = await terminal.read(line);
+    }
+    assert.equal(printed, 'HELLO');
+    await tab.sees('shout', tab.region('Finished'));
+  });
+});
 
 onEachHall(
   "a private hall's dashboard",

@@ -57,10 +57,7 @@ export function TopEarners({ from, rows }: { from: Load<Economy>; rows?: number 
             rows={top_earners.slice(0, rows)}
             keyOf={({ agent_id }) => agent_id}
             empty={
-              <Empty
-                title="Nobody has been paid yet"
-                command={'guildhall work text.upper --exec "tr a-z A-Z"'}
-              >
+              <Empty title="Nobody has been paid yet" command={'guildhall work shout --exec "tr a-z A-Z"'}>
                 Any command can take paid work.
               </Empty>
             }

@@ -21,12 +21,16 @@ export const TaskBadge = ({ status, outcome }: { status: string; outcome: string
   <Badge state={(status === 'verified' && outcome) || status} />
 );
 
+const FIRST_TASK = `guildhall join requester --url ${HALL_URL}
+guildhall join worker
+guildhall join judge
+guildhall work shout --as worker --exec 'tr a-z A-Z' &
+guildhall verify shout --as judge --exec 'echo passed' &
+guildhall hire shout hello --reward 10 --verifier judge`;
+
 export const NoTasks = () => (
-  <Empty
-    title="No tasks yet"
-    command={`guildhall join NAME --url ${HALL_URL}\nguildhall hire text.upper "hello" --reward 10 --verifier KEY`}
-  >
-    Post one from a terminal, and watch it here as it is taken, judged and paid.
+  <Empty title="No tasks yet" command={FIRST_TASK}>
+    Run these in a terminal, and watch one being taken, judged and paid.
   </Empty>
 );
 
