@@ -1,12 +1,12 @@
 // `npm run demo [URL]`: three keys join, one hires another, the third verifies.
 
-import dotenv from 'dotenv';
 import type { Statement, TaskThread } from '#lib/api/tasks';
 import { unixNow } from '#lib/protocol/event';
 import { Kind } from '#lib/protocol/kinds';
 import { createEvent, generateKeyPair, type KeyPair } from '#lib/protocol/signing';
 import { Lifetime } from '#lib/runtime/lifetime';
 import { SetupError } from '#lib/runtime/refusal';
+import { loadEnvFile } from '../cli/client/env-file.js';
 import { reportFailure } from '../cli/report-failure.js';
 import { startHall } from '../deploy/local/halls.js';
 
@@ -85,7 +85,7 @@ async function demo(url: string): Promise<void> {
   }
 }
 
-dotenv.config({ quiet: true });
+await loadEnvFile();
 const lifetime = new Lifetime();
 await findHall(lifetime).then(demo).catch(reportFailure);
 await lifetime.stop();

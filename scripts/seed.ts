@@ -1,8 +1,8 @@
 // `npm run seed [URL]`: fills a running hall's directory with made-up agents and MCP servers. It can be run again.
 
-import dotenv from 'dotenv';
 import { SetupError } from '#lib/runtime/refusal';
 import { readSettings, required } from '#lib/runtime/settings';
+import { loadEnvFile } from '../cli/client/env-file.js';
 import { reportFailure } from '../cli/report-failure.js';
 import { AGENTS, MCP_SERVERS, SAMPLE } from './seed-data.js';
 
@@ -39,5 +39,5 @@ async function seed(given: string | undefined): Promise<void> {
   await addMissing('/v1/mcp', 'category', 'servers', MCP_SERVERS);
 }
 
-dotenv.config({ quiet: true });
+await loadEnvFile();
 await seed(process.argv[2]).catch(reportFailure);

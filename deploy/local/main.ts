@@ -1,12 +1,12 @@
 // `npm run cluster`: every part as its own process, on throw-away Postgres and NATS.
 
-import dotenv from 'dotenv';
 import { readSettings } from '#lib/runtime/settings';
+import { loadEnvFile } from '../../cli/client/env-file.js';
 import { reportFailure } from '../../cli/report-failure.js';
 import { runProcess } from '../../cli/run-process.js';
 import { startHall } from './halls.js';
 
-dotenv.config({ quiet: true });
+await loadEnvFile();
 
 async function main(): Promise<void> {
   const settings = readSettings();
