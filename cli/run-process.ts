@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { Lifetime } from '#lib/runtime/lifetime';
 import { log, startLogging } from '#lib/runtime/log';
 import { serveOps } from '#lib/runtime/ops-server';
@@ -6,6 +7,8 @@ import type { Settings } from '#lib/runtime/settings';
 import { startTracing } from '#lib/runtime/telemetry';
 
 const STOP_LIMIT_MS = 25_000;
+/** On a machine with much memory, V8 lets garbage grow to three times what is live. */
+const HEAP_GROWTH = '--heap-growing-percent=50';
 
 /** Starts a long-running process, with logs, traces and probes, and stops it in good order on SIGINT or SIGTERM. */
 export async function runProcess(
@@ -13,6 +16,7 @@ export async function runProcess(
   settings: Settings,
   start: (lifetime: Lifetime) => Promise<void>,
 ): Promise<void> {
+  setFlagsFromString(HEAP_GROWTH);
   const lifetime = new Lifetime();
   // A terminal and npm both pass on Ctrl-C, so later signals are not taken to mean "stop harder".
   const signalled = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));

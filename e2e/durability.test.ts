@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Book } from '#lib/protocol/book';
 import { Kind } from '#lib/protocol/kinds';
 import { mixedEvents } from '../bench/workload.js';
-import { Agent, idsOf } from './support/agent.js';
+import { Agent, idsOf, publishAll } from './support/agent.js';
 import { guildhall } from './support/cli.js';
 import { onEachHall } from './support/hall.js';
 import { eventually } from './support/wait.js';
@@ -224,3 +224,16 @@ onEachHall(
     }
   },
 );
+
+const SMALL_HEAP = { NODE_OPTIONS: '--max-old-space-size=160' };
+
+onEachHall('a small heap', { modes: ['embedded'], env: SMALL_HEAP }, (hall) => {
+  test('serves more than it could hold, so the database keeps no reply', async () => {
+    const agent = new Agent(hall);
+    await publishAll(
+      hall,
+      Array.from({ length: 40 }, (_, index) => agent.sign(Kind.post, `${index}`.padEnd(60_000))),
+    );
+    for (let read = 0; read < 100; read++) assert.equal((await hall.read('/events')).length, 40);
+  });
+});

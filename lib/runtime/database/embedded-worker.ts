@@ -1,11 +1,10 @@
 // Answers Postgres protocol messages from PGlite. embedded.ts is the other end.
 
-import { existsSync, fsyncSync, mkdirSync, renameSync, rmSync, writeSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { fsyncSync, writeSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite } from '@electric-sql/pglite';
 import { NodeFS } from '@electric-sql/pglite/nodefs';
-import { syncPath, syncTree } from '../files.js';
+import { syncPath } from '../files.js';
 
 /** The parts of Emscripten's Node file system that we touch. */
 interface HostFiles {
@@ -44,20 +43,7 @@ const startParams = [
   'wal_sync_method=fsync',
 ];
 
-/** Builds the new database beside its place, so that a crash during the first start leaves nothing half made. */
-async function create(directory: string): Promise<void> {
-  const draft = `${directory}.new`;
-  rmSync(draft, { recursive: true, force: true });
-  mkdirSync(draft, { mode: 0o700 });
-  await (await PGlite.create(draft)).close();
-  syncTree(draft);
-  renameSync(draft, directory);
-  syncPath(dirname(directory));
-}
-
-const directory: string = workerData;
-if (!existsSync(directory)) await create(directory);
-const engine = await PGlite.create({ fs: new DurableFS(directory), startParams });
+const engine = await PGlite.create({ fs: new DurableFS(workerData), startParams });
 
 parentPort?.on('message', async (message: Uint8Array | 'close') => {
   if (message === 'close') {
@@ -65,7 +51,16 @@ parentPort?.on('message', async (message: Uint8Array | 'close') => {
     parentPort?.postMessage('closed');
     return;
   }
-  const reply = engine.execProtocolRawSync(message);
-  if (reply.length > 0) parentPort?.postMessage(reply, [reply.buffer as ArrayBuffer]);
+  // PGlite's other raw calls also parse each reply, and keep every row for ever.
+  const chunks: Uint8Array[] = [];
+  await engine.execProtocolRawStream(message, {
+    syncToFs: false,
+    onRawData: (bytes) => chunks.push(bytes.slice()),
+  });
+  if (chunks.length > 0)
+    parentPort?.postMessage(
+      chunks,
+      chunks.map(({ buffer }) => buffer as ArrayBuffer),
+    );
 });
 parentPort?.postMessage('ready');

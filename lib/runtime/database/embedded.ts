@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { Duplex } from 'node:stream';
 import { Worker } from 'node:worker_threads';
@@ -14,12 +14,16 @@ const CHECKPOINT_AFTER_BYTES = 64 * 1024 * 1024;
 /** Runs PGlite in a worker thread, and speaks to it with the same driver as to any Postgres. */
 export async function openEmbedded(dataDir: string, lifetime: Lifetime): Promise<Database> {
   lock(dataDir, lifetime);
-  const worker = new Worker(new URL('./embedded-worker.js', import.meta.url), {
-    workerData: join(dataDir, 'postgres'),
-  });
-  await once(worker, 'message').catch((error: unknown) => {
-    throw new SetupError(`The embedded database in ${dataDir} cannot be opened: ${messageOf(error)}`);
-  });
+  const directory = join(dataDir, 'postgres');
+  async function start(module: string): Promise<Worker> {
+    const started = new Worker(new URL(module, import.meta.url), { workerData: directory });
+    await once(started, 'message').catch((error: unknown) => {
+      throw new SetupError(`The embedded database in ${dataDir} cannot be opened: ${messageOf(error)}`);
+    });
+    return started;
+  }
+  if (!existsSync(directory)) await (await start('./embedded-create.js')).terminate();
+  const worker = await start('./embedded-worker.js');
   const onExit = () => die(dataDir, 'its thread ended');
   worker.on('error', (error) => die(dataDir, messageOf(error))).on('exit', onExit);
   lifetime.onStop(async () => {
@@ -83,7 +87,7 @@ async function keepUp(db: Database): Promise<void> {
 /** As much of a socket as the driver uses. It writes whole protocol messages, which is what PGlite takes. */
 class WorkerSocket extends Duplex {
   readonly #worker: Worker;
-  readonly #receive = (bytes: Uint8Array) => this.push(bytes);
+  readonly #receive = (chunks: Uint8Array[]) => this.push(Buffer.concat(chunks));
 
   constructor(worker: Worker) {
     super();
