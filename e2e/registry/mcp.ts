@@ -168,6 +168,24 @@ export function mcpTests(hall: Hall): void {
     assert.deepEqual(await versionsAt('?search=example/owned&version=latest'), ['3.0.0']);
   });
 
+  test("a key in an imported remote's query is served as a variable, and the rest as given", async () => {
+    const url = 'http://127.0.0.1/mcp?profile=a&API_Key=hunter2&token={own}';
+    const file = {
+      name: 'com.example/keyed',
+      description: 'A server with a key in its URL',
+      version: '1.0.0',
+    };
+    await admin.create('/mcp/import', { ...file, remotes: [{ type: 'sse', url }] });
+    const { server } = await hall.read('/v0.1/servers/com.example%2Fkeyed/versions/latest');
+    assert.deepEqual(server.remotes, [
+      {
+        type: 'sse',
+        url: url.replace('hunter2', '{API_Key}'),
+        variables: { API_Key: { isRequired: true, isSecret: true } },
+      },
+    ]);
+  });
+
   test('a server that was typed in is served to editors too, and a mirror hears of its deletion', async () => {
     const id = await admin.addServer({ transport: 'http', config_url: 'http://127.0.0.1/mcp?key=hunter2' });
     const { server } = await hall.read(`/v0.1/servers/local%2F${id}/versions/latest`);

@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { Description, MAX_NAME_CHARS, Name, WebUrl } from '#lib/api/registry-fields';
 import { Tools } from '#lib/api/registry-mcp';
+import { asFields } from '#lib/protocol/content';
 import { validate } from '#lib/runtime/input';
 import { cut, isObject } from '../input.js';
 import { slugOf } from '../store/create.js';
@@ -65,6 +66,19 @@ const Remote = z.preprocess(
   }),
 );
 
+const CREDENTIAL = /(?<=[?&])([\w.-]{0,40}(?:key|token|secret|pass|auth|sig)[\w.-]{0,40})=(?!\{)[^&#]+/gi;
+
+/** Anyone may read the file, so a credential in a remote's query becomes a variable, which an editor asks for. */
+function withoutCredentials(remote: z.infer<typeof Remote>): z.infer<typeof Remote> {
+  const secrets = [...remote.url.matchAll(CREDENTIAL)].map(([, name]) => [
+    name,
+    { isRequired: true, isSecret: true },
+  ]);
+  if (secrets.length === 0) return remote;
+  const variables = { ...asFields(remote.variables), ...Object.fromEntries(secrets) };
+  return { ...remote, url: remote.url.replace(CREDENTIAL, '$1={$1}'), variables };
+}
+
 const GivenServer = z.looseObject({
   name: Name.refine(
     (name) => REGISTRY_NAME.test(name) || slugOf(name),
@@ -118,7 +132,7 @@ export function readServerJson(value: unknown) {
     version,
     description: summaryOf(given.description),
     packages,
-    remotes,
+    remotes: remotes?.map(withoutCredentials),
   };
   const fields = {
     name: given.title ?? given.name,
