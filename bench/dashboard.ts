@@ -30,7 +30,7 @@ export async function timeDashboard(target: OwnTarget, { size, keys, taskIds }: 
       });
       if (await page.getByRole('alert').filter({ hasText: /\S/ }).count())
         throw new Error(`${view} shows an error`);
-      if (views.includes(view)) times.set(seconds * 1000, view.replace(/[/?].*/, ''));
+      if (views.includes(view)) times.set(seconds * 1000, view.replace(/\?.*/, '').replace(/\/.*/, '/ID'));
       await page.close();
     }
   } finally {

@@ -8,8 +8,8 @@ import { record } from './results.js';
 
 export const CONNECTIONS = 64;
 const WARM_UP_SECONDS = 1;
-/** A server that answers one connection less often than this would not answer 64 before the run ends. */
-const SLOW_PER_SECOND = 50;
+/** A server that takes this long over one request would hardly answer 64 before the run ends. */
+const SLOW_MS = 20;
 const SLOW_CONNECTIONS = 4;
 
 const SETTINGS = {
@@ -61,8 +61,8 @@ export class Target {
     const requests = paths.map((path) => httpRequest(this.url, 'GET', path));
     // From the other end, so that the timed run does not begin with what has just been asked.
     const warmUp = requests.toReversed();
-    const { perSecond } = await runLoad(this.url, warmUp, 1, WARM_UP_SECONDS / 4);
-    const connections = perSecond < SLOW_PER_SECOND ? SLOW_CONNECTIONS : CONNECTIONS;
+    const { medianMs } = await runLoad(this.url, warmUp, 1, WARM_UP_SECONDS / 4);
+    const connections = medianMs > SLOW_MS ? SLOW_CONNECTIONS : CONNECTIONS;
     await runLoad(this.url, warmUp, connections, WARM_UP_SECONDS);
     this.report(work, await runLoad(this.url, requests, connections, this.options.seconds));
   }

@@ -8,7 +8,7 @@ import { startTracing } from '#lib/runtime/telemetry';
 
 const STOP_LIMIT_MS = 25_000;
 /** On a machine with much memory, V8 lets garbage grow to three times what is live. */
-const HEAP_GROWTH = '--heap-growing-percent=50';
+const HEAP_GROWTH = '--heap-growing-percent=100';
 
 /** Starts a long-running process, with logs, traces and probes, and stops it in good order on SIGINT or SIGTERM. */
 export async function runProcess(

@@ -32,26 +32,41 @@ export function trustScores(
     { min: 0, max: 1 },
     lifetime,
   );
-  let latest: { key: string; scores: Scores } | undefined;
+  let latest: { version: number; minute: number; scores: Scores } | undefined;
+  let fading: Promise<unknown> | undefined;
+  const minuteNow = () => Math.floor(log.now() / 60);
+  const readVersion = shared(
+    async () => only(await db.query<{ seq: number }>('SELECT seq FROM ledger.votes_version')).seq,
+  );
 
   const refresh = shared(async () => {
-    const now = log.now();
-    const { seq } = only(await db.query<{ seq: number }>('SELECT seq FROM ledger.votes_version'));
-    const key = `${seq} ${Math.floor(now / 60)}`;
-    if (latest?.key === key) return latest.scores;
+    const [now, minute, version] = [log.now(), minuteNow(), await readVersion()];
+    if (latest?.version === version && latest.minute === minute) return latest.scores;
 
     const { votes } = only(await db.query<{ votes: string }>(VOTES));
     const { agents, iterations } = await computeOnWorker({ votes, now });
     const total = agents.reduce((sum, { weighted_score }) => sum + Math.max(0, weighted_score), 0);
-    latest = {
-      key,
-      scores: { agents, iterations, total, byId: new Map(agents.map((agent) => [agent.agent_id, agent])) },
-    };
+    const byId = new Map(agents.map((agent) => [agent.agent_id, agent]));
+    latest = { version, minute, scores: { agents, iterations, total, byId } };
     return latest.scores;
   });
 
+  async function current(call: Call): Promise<Scores> {
+    await log.catchUp(call);
+    const version = await readVersion();
+    if (latest?.version !== version || latest.minute < minuteNow() - 1) return refresh();
+    // Votes fade over weeks, so nobody waits for one minute's worth. After a failure, the next reader tries again.
+    if (latest.minute < minuteNow() && !fading)
+      fading = refresh()
+        .catch(() => {})
+        .finally(() => {
+          fading = undefined;
+        });
+    return latest.scores;
+  }
+
   return async (call) => {
-    const current = log.catchUp(call).then(refresh);
-    return (await orStale(current, call)) ?? latest?.scores ?? current;
+    const scores = current(call);
+    return (await orStale(scores, call)) ?? latest?.scores ?? scores;
   };
 }
