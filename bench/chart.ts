@@ -15,7 +15,7 @@ export function chart(): string {
   const compared = results.filter((result) => result.target in COLOURS && timesPeer(result));
   const works = [...new Set(compared.map(({ work }) => work))];
   const targets = Object.keys(COLOURS);
-  const [width, height] = [xOf(10 ** DECADES) + 70, TOP + works.length * ROW + 24];
+  const [width, height] = [xOf(10 ** DECADES) + 120, TOP + works.length * ROW + 24];
 
   const grid = Array.from({ length: DECADES + 1 }, (_, power) => 10 ** power).flatMap((times) => [
     `<path d="M${xOf(times)} ${TOP - 8}V${height - 24}" stroke="#d0d7de"/>`,
