@@ -41,6 +41,9 @@ const startParams = [
   ...PGlite.defaultStartParams.filter((param) => param !== '-F'),
   '-c',
   'wal_sync_method=fsync',
+  // Half the default. The operating system caches the files too.
+  '-c',
+  'shared_buffers=64MB',
 ];
 
 const engine = await PGlite.create({ fs: new DurableFS(workerData), startParams });
