@@ -4,6 +4,7 @@ import { results, rounded, timesPeer } from './results.js';
 const COLOURS: Record<string, string> = { 'one-process': '#1f6feb', cluster: '#d9730d' };
 const [LEFT, TOP, DECADE, BAR, ROW] = [250, 62, 130, 11, 32];
 const DECADES = 4;
+const TITLE = "Requests a second, as a multiple of the original's (log scale)";
 
 const xOf = (times: number): number => Math.round(LEFT + Math.max(0, Math.log10(times)) * DECADE);
 
@@ -31,8 +32,9 @@ export function chart(): string {
   });
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" font-family="sans-serif" font-size="12" fill="#1f2328">`,
+    `<title>${TITLE}</title>`,
     '<rect width="100%" height="100%" fill="#fff"/>',
-    label(LEFT, 22, "Requests a second, as a multiple of the original's (log scale)", 'font-weight="bold"'),
+    label(LEFT, 22, TITLE, 'font-weight="bold"'),
     ...targets.map((target, index) =>
       label(LEFT + index * 110, 42, `■ ${target}`, `fill="${COLOURS[target]}"`),
     ),
