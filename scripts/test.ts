@@ -20,7 +20,6 @@ if (files.length === 0) throw new Error(`No test file matches ${wanted.join(', '
 
 installPython();
 await createEmptyDatabase();
-process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ''} --enable-source-maps`;
 
 const skipped = new Map<string, string[]>();
 const tests = run({ files, concurrency: 2, timeout: TIMEOUT_MS })
