@@ -7,22 +7,16 @@ import { usePlace } from '../core/router.js';
 import { useSession } from '../core/session.js';
 import { useLoad } from '../core/use-load.js';
 import { AgentFigures, ChecksCard, RecentCalls } from '../parts/agent-activity.js';
+import { CardButton } from '../parts/agent-card.js';
 import { AgentButtons } from '../parts/agent-form.js';
 import { AgentBadge } from '../parts/agent-state.js';
 import { CallsChart, LatencyChart } from '../parts/call-charts.js';
 import { Key } from '../parts/key.js';
 import { Standing } from '../parts/standing.js';
-import { Action, Opener } from '../ui/actions.js';
+import { Action } from '../ui/actions.js';
 import { HoursChoice } from '../ui/filters.js';
 import { Card, Facts, Loaded, Page } from '../ui/layout.js';
-import { Badge, Code, Tags, Time, WebLink } from '../ui/text.js';
-
-// Fetched, because a plain link would not carry the token that a private hall needs.
-const AgentCard = ({ id }: { id: string }) => (
-  <Loaded from={useLoad(`/v1/agents/${id}/.well-known/agent-card.json`)}>
-    {(card) => <Code value={card} />}
-  </Loaded>
-);
+import { Badge, Tags, Time, WebLink } from '../ui/text.js';
 
 function Buttons({ agent }: { agent: Agent }) {
   const path = `/v1/agents/${agent.id}`;
@@ -31,11 +25,7 @@ function Buttons({ agent }: { agent: Agent }) {
   return (
     <>
       <AgentBadge agent={agent} />
-      {isListed && (
-        <Opener label="Card" title="Agent card">
-          <AgentCard id={agent.id} />
-        </Opener>
-      )}
+      <CardButton agent={agent} />
       {isMine && <AgentButtons agent={agent} />}
       {isMine && agent.source_url && (
         <Action

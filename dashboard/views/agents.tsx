@@ -6,6 +6,7 @@ import { count, duration, NOTHING } from '../core/format.js';
 import { linkTo, usePlace } from '../core/router.js';
 import { useSession } from '../core/session.js';
 import { PAGE_ROWS, useLoad } from '../core/use-load.js';
+import { CardButton } from '../parts/agent-card.js';
 import { AgentButtons, AgentForm, ImportAgentForm } from '../parts/agent-form.js';
 import { AgentBadge } from '../parts/agent-state.js';
 import { SignInToAdd } from '../parts/sign-in.js';
@@ -52,7 +53,12 @@ function AgentTable({ rows }: { rows: Row[] }) {
         { title: '24 h calls · latency', numeric: true, cell: ({ agent }) => <Traffic id={agent.id} /> },
         {
           title: '',
-          cell: ({ agent }) => mayChange(agent) && !agent.is_builtin && <AgentButtons agent={agent} />,
+          cell: ({ agent }) => (
+            <>
+              <CardButton agent={agent} />
+              {mayChange(agent) && !agent.is_builtin && <AgentButtons agent={agent} />}
+            </>
+          ),
         },
       ]}
     />

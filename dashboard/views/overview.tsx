@@ -56,7 +56,7 @@ function Figures({
         note={`p95 ${duration(invocations.p95_latency_ms_24h)}`}
       />
       <Stat
-        label="Credits paid"
+        label="Credits paid in all"
         value={count(economy?.totals.volume)}
         note={economy && `${plural(economy.totals.tasks, 'task')} posted`}
       />

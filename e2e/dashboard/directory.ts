@@ -58,6 +58,8 @@ export function directoryTests(hall: Hall, open: OpenTab): void {
     await tab.sees('deactivated', tab.row('Editable'));
     await tab.press('Activate', tab.row('Editable'));
     await tab.sees(/^active$/, tab.row('Editable'));
+    await tab.press('Card', tab.row('Editable'));
+    await tab.sees('New Owner', tab.dialog);
   });
 
   it('imports a pasted card', async (t) => {

@@ -127,4 +127,17 @@ export function shellTests(hall: Hall, open: OpenTab): void {
     await tab.dialog.waitFor({ state: 'hidden' });
     assert.equal(await focused(), 'Create a token');
   });
+
+  it('keeps the field that has the focus clear of the button, in a long form on a phone', async (t) => {
+    const tab = await open(t, 'agents', hall.settings.ADMIN_TOKEN);
+    await tab.page.setViewportSize({ width: 360, height: 640 });
+    await tab.press('Add an agent');
+    const fields = await tab.dialog.locator('input, select, textarea').all();
+    assert.ok(fields.length > 8);
+    for (const field of fields) {
+      await field.focus();
+      const [box, button] = [await field.boundingBox(), await tab.button('Register').boundingBox()];
+      assert.ok(box && button && box.y + box.height <= button.y, `${await field.getAttribute('name')}`);
+    }
+  });
 }
