@@ -64,6 +64,12 @@ onEachHall('the SDKs', { modes: ['embedded'] }, (hall) => {
     rmSync(folder, { recursive: true });
   });
 
+  test('the address is taken as people copy it', async () => {
+    const { operator_agent_id } = await hall.read('/log/info');
+    for (const end of ['/', '/api', '/api/', '/dashboard', '/dashboard#/agents?q=a/'])
+      assert.equal((await member(hall.url + end).info()).operator_agent_id, operator_agent_id);
+  });
+
   test('lists and streams have no gap or repeat over a link that loses answers and cuts frames', async () => {
     const [client, topic] = [member(`${link.url}/api/`), randomUUID()];
     const { head_seq } = await client.info();

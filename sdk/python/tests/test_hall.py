@@ -48,6 +48,11 @@ class Client(HallCase):
         self.assertEqual(list(hall.events(t=topic, kinds=[Kind.POST], limit=2)), posts[::-1])
         self.assertEqual([event for _, event in itertools.islice(hall.stream(topic, head), 3)], posts)
 
+    def test_takes_the_address_as_people_copy_it(self):
+        operator = self.member().info()["operator_agent_id"]
+        for end in ["/", "/api", "/api/", "/dashboard", "/dashboard#/agents?q=a/"]:
+            self.assertEqual(self.member(HALL_URL + end).info()["operator_agent_id"], operator)
+
     def test_honours_retry_after(self):
         started_at = time.monotonic()
         self.member(BAD_LINK_URL).post("slow down")

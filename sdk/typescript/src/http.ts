@@ -56,8 +56,8 @@ export class Http {
     if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
       throw new GuildhallError(`"${url}" is not a hall's address, which looks like http://127.0.0.1:3000`);
     }
-    // ANP2 clients are given the address with /api on the end.
-    this.url = new URL(url).href.replace(/(\/api)?\/*$/, '');
+    // ANP2 clients are given the address with /api on the end, and people copy the dashboard's.
+    this.url = new URL(url).href.replace(/(\/api|\/dashboard)?\/*(#.*)?$/, '');
   }
 
   async request<T>(method: string, path: string, options: RequestOptions = {}): Promise<T> {

@@ -38,8 +38,9 @@ class Guildhall:
             raise GuildhallError(f'"{url}" is not a hall\'s address, which looks like http://127.0.0.1:3000')
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         session = httpx.Client(headers=headers, timeout=SILENCE_LIMIT_SECONDS)
-        # ANP2 clients are given the address with /api on the end.
-        self.http = Transport(url.rstrip("/").removesuffix("/api"), session, retry_seconds)
+        # ANP2 clients are given the address with /api on the end, and people copy the dashboard's.
+        root = re.sub(r"(/api|/dashboard)?/*(#.*)?$", "", url, count=1)
+        self.http = Transport(root, session, retry_seconds)
         self._keys = keys
 
     def __enter__(self) -> "Guildhall":
