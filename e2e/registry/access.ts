@@ -70,6 +70,11 @@ export function accessTests(hall: Hall, issuer: Issuer): void {
     await admin.change(`/agents/${id}`, handOver);
     await bob.change(`/agents/${id}`, { name: 'Mine now' });
     await expectStatus(403, ada.put(`/agents/${id}`, { name: 'Still mine' }));
+
+    await expectStatus(200, admin.delete(`/agents/${id}`));
+    await admin.change(`/agents/${id}`, { owner_user_id: SYSTEM_USER });
+    await expectStatus(403, bob.put(`/agents/${id}`, { status: 'active' }));
+    assert.equal((await admin.read(`/agents/${id}`)).lifecycle, 'deleted');
   });
 
   test('registry fault 4: a write token manages what it made, and nothing else', async () => {
