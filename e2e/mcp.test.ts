@@ -63,6 +63,15 @@ onEachHall('MCP', {}, (hall) => {
     assert.equal((await hall.get('/api/mcp')).status, 405);
   });
 
+  test('the OpenAPI document gives both error shapes of a path that JSON-RPC shares', async () => {
+    const { paths } = await hall.read('/openapi.json');
+    const errorsAt = (path) =>
+      JSON.stringify(paths[path].post.responses.default).match(/RegistryError|JsonRpcReply/g);
+    for (const path of ['/mcp', '/agents/agennect-connect/tasks', '/v1/agents/agennect-connect/tasks'])
+      assert.deepEqual(errorsAt(path), ['JsonRpcReply', 'RegistryError'], path);
+    assert.deepEqual([errorsAt('/api/mcp'), errorsAt('/v1/mcp')], [['JsonRpcReply'], ['RegistryError']]);
+  });
+
   test('the directory is searched, and each type of entry is read', async () => {
     const description = 'Forecasts avalanche danger for alpine valleys';
     const key = new Agent(hall);

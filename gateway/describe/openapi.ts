@@ -39,6 +39,19 @@ function securityOf({ auth }: Route): Operation['security'] {
   return auth === 'optional' ? [{}, { token: [] }] : [{ token: [auth] }];
 }
 
+const listedPath = (route: Route): string => pathsOf(route)[0] ?? '';
+
+/** A request that fails a route's `when` goes on to the next route on its path, and is refused in that one's words. */
+function errorSchemaOf(route: Route, routes: Route[]): z.ZodType {
+  const sharing = routes.filter(
+    (other) => other.method === route.method && pathsOf(other).includes(listedPath(route)),
+  );
+  const reached = sharing.filter((_, index) => sharing.slice(0, index).every(({ when }) => when));
+  return reached.length > 1
+    ? z.union(reached.map(({ surface }) => surface.errorSchema))
+    : route.surface.errorSchema;
+}
+
 /** The OpenAPI 3.1 document of these routes. Each is listed once, under its first prefix. */
 export function openApiDocument(routes: Route[], serverUrl: string): OpenApi {
   const schemas: Record<string, Schema> = {};
@@ -80,14 +93,17 @@ export function openApiDocument(routes: Route[], serverUrl: string): OpenApi {
       requestBody: body && { required: true, content: content(body) },
       responses: {
         [status]: { description: 'Success', content: success },
-        default: { description: 'A refusal', content: content({ 'application/json': surface.errorSchema }) },
+        default: {
+          description: 'A refusal',
+          content: content({ 'application/json': errorSchemaOf(route, routes) }),
+        },
       },
     };
   }
 
   const paths: OpenApi['paths'] = {};
   for (const route of routes) {
-    const path = openApiPath(pathsOf(route)[0] ?? '');
+    const path = openApiPath(listedPath(route));
     paths[path] = { [route.method]: operation(route), ...paths[path] };
   }
   return {
