@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import {
+  chmodSync,
   cpSync,
   existsSync,
   mkdirSync,
@@ -256,8 +257,10 @@ describe("the Dockerfile's steps, run in a clean folder", () => {
     rmSync(dataDir, { recursive: true });
     mkdirSync(dataDir);
     await execa('tar', ['-xf', archive, '-C', dataDir]);
+    chmodSync(join(dataDir, 'postgres'), 0o755);
     await hall.start();
     assert.equal(await status(`/events/${event.id}`), 200);
+    assert.equal(statSync(join(dataDir, 'postgres')).mode & 0o777, 0o700);
   });
 
   test('a disk that fails ends the embedded hall with a message, and the write is not acknowledged', async () => {

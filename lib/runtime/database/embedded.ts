@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { chmodSync, closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { Duplex } from 'node:stream';
 import { Worker } from 'node:worker_threads';
@@ -23,6 +23,8 @@ export async function openEmbedded(dataDir: string, lifetime: Lifetime): Promise
     return started;
   }
   if (!existsSync(directory)) await (await start('./embedded-create.js')).terminate();
+  // It holds webhook keys, and a copy or a restored backup may have lost its mode.
+  chmodSync(directory, 0o700);
   const worker = await start('./embedded-worker.js');
   const onExit = () => die(dataDir, 'its thread ended');
   worker.on('error', (error) => die(dataDir, messageOf(error))).on('exit', onExit);
