@@ -63,7 +63,7 @@ onEachHall('overload', { modes: ['cluster'], hasOpsPorts: true }, (hall) => {
       answers = await Promise.all(Array.from({ length: 340 }, post));
     });
     t.diagnostic(
-      `${answers.filter((answer) => answer.startsWith('200')).length} of 340 accepted; grew by ${grown} MiB`,
+      `${answers.filter((answer) => answer.startsWith('200')).length} of 340 accepted; grew by ${grown.join(' and ')} MiB`,
     );
 
     const kinds = new Set(answers);

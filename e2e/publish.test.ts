@@ -276,7 +276,8 @@ onEachHall('publishing', {}, (hall) => {
   });
 });
 
-const atVectorTime = `--import=data:text/javascript,Date.now=(r=>()=>r()-${Date.now() - eventVectors.now * 1000})(Date.now)`;
+const shiftMs = eventVectors.now * 1000 - Date.now();
+const atVectorTime = `--import=${new URL(`./support/shifted-clock.js?ms=${shiftMs}`, import.meta.url)}`;
 const limited = { RATE_LIMIT_PER_AGENT: undefined, RATE_LIMIT_PER_IP: undefined, NODE_OPTIONS: atVectorTime };
 
 onEachHall('publishing with default limits, at the time of the vectors', { env: limited }, (hall) => {
