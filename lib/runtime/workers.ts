@@ -15,7 +15,7 @@ export function startWorkers<Work extends (input: never) => unknown>(
     recordTiming: false,
     // Whatever a request waits for next, the event loop or the database, goes first. Only Linux ranks single threads.
     niceIncrement: process.platform === 'linux' ? 10 : 0,
-    resourceLimits: { maxYoungGenerationSizeMb: 3 },
+    resourceLimits: { maxYoungGenerationSizeMb: 6 },
   });
   lifetime.onStop(() => pool.destroy());
   return (input) => pool.run(input);
