@@ -24,5 +24,6 @@ USER 1000:1000
 EXPOSE 3000 9464 50051
 HEALTHCHECK --interval=10s --timeout=5s --start-period=60s \
   CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.OPS_PORT}/readyz`).then(({ ok }) => process.exit(ok ? 0 : 1))"]
-ENTRYPOINT ["node", "/app/dist/cli/main.js"]
+# Node 24 would let each young heap grow to four times the size, which costs about 100 MB and gains no speed.
+ENTRYPOINT ["node", "--scavenger-max-new-space-capacity-mb=8", "/app/dist/cli/main.js"]
 CMD ["up"]

@@ -222,8 +222,11 @@ describe("the Dockerfile's steps, run in a clean folder", () => {
       LLM_PROVIDER: 'mock',
       NODE_OPTIONS,
     };
-    const [, main] = image.commands.ENTRYPOINT;
-    const command = [process.execPath, join(image.root, main), ...image.commands.CMD];
+    const [, ...flags] = image.commands.ENTRYPOINT;
+    const main = join(image.root, flags.pop());
+    // The flags are for the image's V8, and an older one refuses them.
+    const knownFlags = Number.parseInt(process.versions.node, 10) >= 24 ? flags : [];
+    const command = [process.execPath, ...knownFlags, main, ...image.commands.CMD];
     hall = new Child('image', command, { env, cwd: join(image.root, image.workdir), ready: /is running at/ });
     lifetime.onStop(() => hall.stop());
     await hall.start();
