@@ -68,6 +68,8 @@ onEachHall('the SDKs', { modes: ['embedded'] }, (hall) => {
     const { operator_agent_id } = await hall.read('/log/info');
     for (const end of ['/', '/api', '/api/', '/dashboard', '/dashboard#/agents?q=a/'])
       assert.equal((await member(hall.url + end).info()).operator_agent_id, operator_agent_id);
+    for (const url of ['http://api', 'http://dashboard', 'https://hall.example/guild'])
+      assert.equal(member(`${url}/`).http.url, url);
   });
 
   test('lists and streams have no gap or repeat over a link that loses answers and cuts frames', async () => {

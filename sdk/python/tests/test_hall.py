@@ -52,6 +52,8 @@ class Client(HallCase):
         operator = self.member().info()["operator_agent_id"]
         for end in ["/", "/api", "/api/", "/dashboard", "/dashboard#/agents?q=a/"]:
             self.assertEqual(self.member(HALL_URL + end).info()["operator_agent_id"], operator)
+        for url in ["http://api", "http://dashboard", "https://hall.example/guild"]:
+            self.assertEqual(self.member(url + "/").http.url, url)
 
     def test_honours_retry_after(self):
         started_at = time.monotonic()

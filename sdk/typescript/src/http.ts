@@ -57,7 +57,8 @@ export class Http {
       throw new GuildhallError(`"${url}" is not a hall's address, which looks like http://127.0.0.1:3000`);
     }
     // ANP2 clients are given the address with /api on the end, and people copy the dashboard's.
-    this.url = new URL(url).href.replace(/(\/api|\/dashboard)?\/*(#.*)?$/, '');
+    const { origin, pathname } = new URL(url);
+    this.url = origin + pathname.replace(/(\/api|\/dashboard)?\/*$/, '');
   }
 
   async request<T>(method: string, path: string, options: RequestOptions = {}): Promise<T> {

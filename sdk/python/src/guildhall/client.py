@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx
 
@@ -39,8 +40,9 @@ class Guildhall:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         session = httpx.Client(headers=headers, timeout=SILENCE_LIMIT_SECONDS)
         # ANP2 clients are given the address with /api on the end, and people copy the dashboard's.
-        root = re.sub(r"(/api|/dashboard)?/*(#.*)?$", "", url, count=1)
-        self.http = Transport(root, session, retry_seconds)
+        scheme, host, path, _, _ = urlsplit(url)
+        prefix = re.sub(r"(/api|/dashboard)?/*$", "", path, count=1)
+        self.http = Transport(f"{scheme}://{host}{prefix}", session, retry_seconds)
         self._keys = keys
 
     def __enter__(self) -> "Guildhall":
